@@ -1,0 +1,80 @@
+#include "harness/check/clock_causes.hpp"
+
+#include <fmt/format.h>
+
+namespace gpuvet {
+namespace {
+
+/// A slowdown bit can blip while clocks change, so one sample proves nothing.
+bool lasted(const Conditions& conditions, const std::string& event) {
+  const auto found = conditions.clock_events.find(event);
+  return found != conditions.clock_events.end() && found->second >= 2 &&
+         found->second >= conditions.samples / 4;
+}
+
+Strings readings(const Evidence& evidence) {
+  const Conditions& seen = evidence.conditions;
+  Strings lines;
+  if (seen.sm_clock_mhz) {
+    lines.push_back(fmt::format("SM clock {} MHz; rated {}", figure_text(seen.sm_clock_mhz->median),
+                                figure_text(evidence.gpu.rated_sm_clock_mhz)));
+  }
+  if (seen.temperature_c && seen.power_w) {
+    lines.push_back(fmt::format("up to {:.0f} C and {:.0f} W; the power limit is {} W",
+                                seen.temperature_c->max, seen.power_w->max,
+                                evidence.gpu.power_limit_w));
+  }
+  for (const auto& [event, count] : seen.clock_events) {
+    lines.push_back(fmt::format("clock event {} in {} of {} samples", event, count, seen.samples));
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::optional<Finding> protective_slowdown(const Evidence& evidence) {
+  const Conditions& seen = evidence.conditions;
+  if (lasted(seen, "power_brake")) {
+    return finding("clock.power_brake", "The system's power brake is slowing the GPU.",
+                   readings(evidence));
+  }
+  if (lasted(seen, "hardware_thermal") || lasted(seen, "software_thermal")) {
+    return finding("clock.thermal", "The GPU slows down because it is too hot.",
+                   readings(evidence));
+  }
+  if (lasted(seen, "hardware_slowdown")) {
+    return finding("clock.hardware_slowdown", "The GPU's hardware is cutting its clocks.",
+                   readings(evidence));
+  }
+  return std::nullopt;
+}
+
+std::optional<Finding> clock_cause(const Evidence& evidence, std::optional<double> sm_clock_mhz) {
+  if (auto slowdown = protective_slowdown(evidence)) return slowdown;
+  const Gpu& gpu = evidence.gpu;
+  const Conditions& seen = evidence.conditions;
+  // GeForce cards run compute work up to 8% below their rated memory clock.
+  constexpr double low_share = 0.9;
+  if (seen.memory_clock_mhz &&
+      seen.memory_clock_mhz->max < low_share * gpu.rated_memory_clock_mhz) {
+    return finding(
+        "clock.held_low", "The memory clock is held below its rating.",
+        {fmt::format("memory clock {} MHz; rated {}", figure_text(seen.memory_clock_mhz->max),
+                     figure_text(gpu.rated_memory_clock_mhz))});
+  }
+  if (!sm_clock_mhz && seen.sm_clock_mhz) sm_clock_mhz = seen.sm_clock_mhz->max;
+  if (!sm_clock_mhz || *sm_clock_mhz >= low_share * gpu.rated_sm_clock_mhz) return std::nullopt;
+  if (!lasted(seen, "power_cap")) {
+    return finding("clock.held_low", "The SM clock is held below its rating.", readings(evidence));
+  }
+  if (gpu.power_limit_w < gpu.rated_power_w) {
+    return finding("clock.power_limit_lowered",
+                   fmt::format("The power limit is set to {} W, below the GPU's {} W.",
+                               gpu.power_limit_w, gpu.rated_power_w),
+                   readings(evidence));
+  }
+  return finding("clock.power_capped", "The GPU reaches its full power limit at too low a clock.",
+                 readings(evidence));
+}
+
+}  // namespace gpuvet

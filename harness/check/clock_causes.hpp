@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "harness/check/descriptor.hpp"
+
+namespace gpuvet {
+
+/// A power brake, overheating or a hardware slowdown that lasted. Never normal, whatever the
+/// figure.
+std::optional<Finding> protective_slowdown(const Evidence& evidence);
+
+/// Why the clocks were low during a check, if they were. `sm_clock_mhz` is the clock that the
+/// check measured itself; without it NVML's samples stand in.
+std::optional<Finding> clock_cause(const Evidence& evidence,
+                                   std::optional<double> sm_clock_mhz = std::nullopt);
+
+}  // namespace gpuvet

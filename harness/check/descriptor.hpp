@@ -1,0 +1,133 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/result/result.hpp"
+
+namespace gpuvet {
+
+class Context;
+
+/// Everything that a check's rules may look at. All of it is stored in the result, so the rules
+/// give the same answer on any machine.
+struct Evidence {
+  const Result& result;
+  const Record& record;
+  /// An empty GPU for a check of the node.
+  const Gpu& gpu;
+  /// Empty conditions where none were recorded.
+  const Conditions& conditions;
+  const Policy& policy;
+};
+
+/// The physical limit of a figure, in the figure's unit.
+struct Limit {
+  /// From rated clocks. Floors are shares of it.
+  double peak = 0;
+  /// At the highest clocks. A figure above it was measured wrongly.
+  double ceiling = 0;
+  std::string basis;
+  /// A limit that no source confirms can warn, but not fail.
+  bool confirmed = true;
+};
+
+struct MetricSpec {
+  std::string name;
+  std::string unit;
+  Better better = Better::higher;
+  std::string counts;
+  std::function<std::optional<Limit>(const Evidence&)> limit;
+};
+
+struct Requirements {
+  /// The least CUDA version that the driver must support.
+  std::string driver_cuda_version = "11.0";
+  /// As 90. On an older GPU the check does not apply.
+  int compute_capability = 0;
+  /// Says why the check does not apply to a GPU; empty if it does.
+  std::function<std::string(const Gpu&)> inapplicable;
+};
+
+enum class Kind : std::uint8_t {
+  /// Judged from the facts alone, once. Gates are part of every run, and one that finds a fault
+  /// blocks the checks after it.
+  node_gate,
+  /// The same, for each GPU.
+  gpu_gate,
+  /// Measured by a worker on each GPU, all GPUs at once.
+  on_gpu,
+  /// The same, but GPUs that share a way to host memory take turns.
+  on_host_link,
+};
+
+/// All that the harness knows of a check.
+struct Descriptor {
+  std::string id;
+  std::string purpose;
+  std::string method;
+  /// Raise it when a change of method makes old figures incomparable.
+  int version = 1;
+  /// The lowest level that includes the check.
+  Level level = Level::standard;
+  Kind kind = Kind::on_gpu;
+  double deadline_seconds = 30;
+  Requirements requirements;
+  /// The first is the headline.
+  std::vector<MetricSpec> metrics;
+
+  /// Rules beyond floors and wrong data, which the judge applies to every check.
+  std::function<Findings(const Evidence&)> assess;
+  /// Names the cause of a figure below its floor. Without it the judge looks at the clocks.
+  std::function<std::optional<Finding>(const Evidence&)> explain_low;
+  /// A few words for the table.
+  std::function<std::string(const Evidence&)> note;
+  /// Only observes. Set it through GPUVET_MEASURE.
+  std::function<void(Context&)> measure;
+};
+
+/// In the order of running.
+using Catalogue = std::vector<Descriptor>;
+
+inline bool is_gate(const Descriptor& check) {
+  return check.kind == Kind::node_gate || check.kind == Kind::gpu_gate;
+}
+
+inline const Descriptor* find_check(const Catalogue& catalogue, const std::string& id) {
+  const auto found = std::ranges::find(catalogue, id, &Descriptor::id);
+  return found == catalogue.end() ? nullptr : &*found;
+}
+
+inline Strings ids_of(const Catalogue& catalogue) {
+  Strings ids;
+  for (const Descriptor& check : catalogue) ids.push_back(check.id);
+  return ids;
+}
+
+inline std::string category_of(const std::string& id) {
+  return id.substr(0, id.find('.'));
+}
+
+inline Evidence evidence_for(const Result& result, const Record& record, const Policy& policy) {
+  static const Gpu no_gpu;
+  static const Conditions no_conditions;
+  const Gpu* gpu = gpu_of(result, record);
+  return {.result = result,
+          .record = record,
+          .gpu = gpu != nullptr ? *gpu : no_gpu,
+          .conditions = record.conditions ? *record.conditions : no_conditions,
+          .policy = policy};
+}
+
+}  // namespace gpuvet
+
+// A check's file is compiled twice: whole for the worker, and without its measuring half, which
+// stands inside `#ifdef GPUVET_WORKER`, for the programs that link no CUDA.
+#ifdef GPUVET_WORKER
+#define GPUVET_MEASURE(...) __VA_ARGS__
+#else
+#define GPUVET_MEASURE(...) nullptr
+#endif

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "harness/check/descriptor.hpp"
+
+/// Each command returns the exit code, and throws InputError for a wrong call.
+namespace gpuvet::cli {
+
+inline constexpr int exit_pass = 0;
+inline constexpr int exit_fail = 1;
+inline constexpr int exit_usage = 2;
+inline constexpr int exit_incomplete = 3;
+
+/// What the command line held. Each command reads its own part.
+struct Arguments {
+  std::string level = "standard";
+  Strings only;
+  Strings skip;
+  Strings gpu;
+  Strings labels;
+  std::optional<int> expected_gpus;
+  double timeout_scale = 1;
+  std::string policy;
+  std::optional<std::string> output;
+  std::string format = "text";
+  std::string file;
+  Strings files;
+  std::string topic;
+};
+
+int run(const Arguments& arguments, const Catalogue& catalogue);
+
+int show(const Arguments& arguments, const Catalogue& catalogue);
+int judge(const Arguments& arguments, const Catalogue& catalogue);
+int policy(const Arguments& arguments, const Catalogue& catalogue);
+int validate(const Arguments& arguments, const Catalogue& catalogue);
+
+int list(const Arguments& arguments, const Catalogue& catalogue);
+int explain(const Arguments& arguments, const Catalogue& catalogue);
+
+}  // namespace gpuvet::cli

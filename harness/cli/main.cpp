@@ -1,0 +1,145 @@
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "harness/cli/commands.hpp"
+#include "harness/cli/output.hpp"
+#include "harness/util/embedded.hpp"
+#include "harness/util/input_error.hpp"
+#include "suites/catalogue.hpp"
+
+namespace gpuvet::cli {
+namespace {
+
+using Command = int (*)(const Arguments&, const Catalogue&);
+
+/// An unset shell variable must not quietly mean "no policy" or "every GPU".
+CLI::Validator not_empty() {
+  return {[](const std::string& text) { return text.empty() ? "the value is empty" : ""; }, ""};
+}
+
+void add_format(CLI::App& command, Arguments& arguments, const Strings& formats) {
+  command.add_option("--format", arguments.format, "What to print")
+      ->check(CLI::IsMember(formats))
+      ->capture_default_str();
+}
+
+void add_selection(CLI::App& command, Arguments& arguments) {
+  command.add_option("--level", arguments.level, "How thorough to be")
+      ->check(CLI::IsMember({"quick", "standard"}))
+      ->capture_default_str();
+  command.add_option("--only", arguments.only, "Keep only these checks, and the driver's")
+      ->type_name("GLOB")
+      ->delimiter(',');
+  command.add_option("--skip", arguments.skip, "Leave these checks out")
+      ->type_name("GLOB")
+      ->delimiter(',');
+}
+
+void add_judging(CLI::App& command, Arguments& arguments) {
+  command.add_option("--policy", arguments.policy, "What this site expects")
+      ->type_name("FILE")
+      ->check(not_empty());
+  command
+      .add_option("--expect-gpus", arguments.expected_gpus, "Fail with any other number of GPUs")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024));
+  add_format(command, arguments, {"text", "json"});
+}
+
+void add_output(CLI::App& command, Arguments& arguments, const std::string& description) {
+  command
+      .add_option_function<std::string>(
+          "-o,--output", [&](const std::string& path) { arguments.output = path; }, description)
+      ->type_name("FILE");
+}
+
+void add_run_options(CLI::App& command, Arguments& arguments) {
+  add_selection(command, arguments);
+  command.add_option("--gpu", arguments.gpu, "Indices in PCI order, UUIDs or bus ids")
+      ->type_name("LIST")
+      ->delimiter(',')
+      ->check(not_empty());
+  add_output(command, arguments, "The JSON result (default: a new file in this folder)");
+  add_judging(command, arguments);
+  command.add_option("--label", arguments.labels, "Stored in the result")->type_name("KEY=VALUE");
+  command.add_option("--timeout-scale", arguments.timeout_scale, "Multiplies every deadline")
+      ->type_name("FACTOR")
+      ->check(CLI::Range(0.001, 1000.0));
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Tells whether a GPU node is good, and if not, why and what to do.", "gpuvet");
+  app.footer("Exit codes: 0 pass, 1 fail, 2 wrong call or unreadable input, 3 incomplete.");
+  app.set_version_flag("--version",
+                       fmt::format("gpuvet {} ({})", embedded::version, embedded::commit));
+  app.require_subcommand(0, 1);
+  Arguments arguments;
+  Command chosen = nullptr;
+  Strings names;
+  const auto add = [&](const char* name, Command command, const char* description) -> CLI::App& {
+    names.emplace_back(name);
+    return *app.add_subcommand(name, description)->callback([&chosen, command] {
+      chosen = command;
+    });
+  };
+
+  add_run_options(add("run", run, "Check this node and give a verdict"), arguments);
+
+  auto& lister = add("list", list, "List the checks");
+  add_selection(lister, arguments);
+  add_format(lister, arguments, {"text", "json", "markdown"});
+
+  add("explain", explain, "Describe a check or a finding code")
+      .add_option("ID-OR-CODE", arguments.topic)
+      ->required();
+
+  auto& viewer = add("show", show, "Print a stored result or a journal");
+  viewer.add_option("FILE", arguments.file)->required();
+  add_format(viewer, arguments, {"text", "json"});
+
+  auto& judging = add("judge", judge, "Judge a stored result again, by its own policy or another");
+  judging.add_option("FILE", arguments.file)->required();
+  add_judging(judging, arguments);
+  add_output(judging, arguments, "Store the newly judged result");
+
+  auto& deriving = add("policy", policy, "Write a policy that expects what a good node has");
+  deriving.add_option("--from", arguments.file, "Its result")->type_name("FILE")->required();
+  add_output(deriving, arguments, "Store the policy instead of printing it");
+
+  add("validate", validate, "Check results and policies")
+      .add_option("FILE", arguments.files)
+      ->required();
+
+  if (argc > 1 && argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0) {
+    throw InputError(fmt::format("'{}' is not a command; did you mean {}? There are {}", argv[1],
+                                 nearest(argv[1], names), join(names, ", ")));
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{} (see --help)", error.what()));
+  }
+  if (chosen == nullptr) throw InputError("a command is needed; try `gpuvet run`.\n" + app.help());
+  return chosen(arguments, catalogue());
+}
+
+}  // namespace
+}  // namespace gpuvet::cli
+
+int main(int argc, char** argv) {
+  // A closed pipe must not end a run before its result is stored.
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  try {
+    return gpuvet::cli::dispatch(argc, argv);
+  } catch (const gpuvet::InputError& error) {
+    gpuvet::cli::tell(error.what());
+    return gpuvet::cli::exit_usage;
+  } catch (const std::exception& error) {
+    gpuvet::cli::tell(error.what());
+    return gpuvet::cli::exit_incomplete;
+  }
+}

@@ -1,0 +1,35 @@
+#include "harness/cli/output.hpp"
+
+#include <cerrno>
+
+#include "harness/cli/commands.hpp"
+#include "harness/report/text_report.hpp"
+#include "harness/result/codec.hpp"
+#include "harness/util/files.hpp"
+#include "harness/util/input_error.hpp"
+
+namespace gpuvet::cli {
+
+void print(const std::string& text) {
+  if (!write_all(STDOUT_FILENO, text) && errno != EPIPE && errno != EIO) {
+    throw InputError("standard output cannot be written: " + system_error_text());
+  }
+}
+
+void tell(const std::string& message) {
+  Strings lines = split(message, '\n');
+  for (std::string& line : lines) line = printable(line);
+  write_all(STDERR_FILENO, "gpuvet: " + join(lines, "\n") + '\n');
+}
+
+void print_result(const Result& result, const std::string& format) {
+  print(format == "json" ? to_json_document(result)
+                         : text_report(result, Style::of(STDOUT_FILENO)));
+}
+
+int exit_code(Verdict verdict) {
+  constexpr std::array codes{exit_pass, exit_pass, exit_incomplete, exit_fail};
+  return codes.at(static_cast<std::size_t>(verdict));
+}
+
+}  // namespace gpuvet::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "harness/result/result.hpp"
+
+namespace gpuvet::cli {
+
+/// To standard output. Throws InputError if it is lost, unless the reader has left, as `head` does.
+void print(const std::string& text);
+
+/// A line on standard error.
+void tell(const std::string& message);
+
+void print_result(const Result& result, const std::string& format);
+
+int exit_code(Verdict verdict);
+
+}  // namespace gpuvet::cli

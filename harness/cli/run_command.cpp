@@ -1,0 +1,106 @@
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "harness/cli/commands.hpp"
+#include "harness/cli/output.hpp"
+#include "harness/policy/policy_file.hpp"
+#include "harness/report/progress.hpp"
+#include "harness/result/codec.hpp"
+#include "harness/result/journal.hpp"
+#include "harness/run/run.hpp"
+#include "harness/util/input_error.hpp"
+
+namespace gpuvet::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::map<std::string, std::string> parse_labels(const Strings& assignments) {
+  std::map<std::string, std::string> labels;
+  for (const std::string& text : assignments) {
+    const auto equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw InputError(fmt::format("--label '{}' is not KEY=VALUE", text));
+    }
+    if (!labels.emplace(text.substr(0, equals), text.substr(equals + 1)).second) {
+      throw InputError(fmt::format("--label '{}' is given twice", text.substr(0, equals)));
+    }
+  }
+  return labels;
+}
+
+/// With the host and the pid, so that runs in a shared folder cannot collide.
+std::string fresh_name() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return fmt::format("gpuvet-{}-{:%Y%m%dT%H%M%SZ}-{}.json", split(host.data(), '.').front(),
+                     fmt::gmtime(std::time(nullptr)), getpid());
+}
+
+std::string temporary_path() {
+  return fs::temp_directory_path() / fresh_name();
+}
+
+OutputFile choose_output(const Arguments& arguments) {
+  if (arguments.output) {
+    if (std::error_code absent; fs::equivalent(*arguments.output, arguments.policy, absent)) {
+      throw InputError(*arguments.output + ": is the policy, and would be overwritten");
+    }
+    return OutputFile(*arguments.output);
+  }
+  try {
+    return OutputFile(fresh_name());
+  } catch (const InputError&) {
+    return OutputFile(temporary_path());
+  }
+}
+
+}  // namespace
+
+int run(const Arguments& arguments, const Catalogue& catalogue) {
+  const RunOptions options{
+      .level = from_name<Level>(arguments.level).value_or(Level::standard),
+      .only = arguments.only,
+      .skip = arguments.skip,
+      .gpu = arguments.gpu,
+      .expected_gpus = arguments.expected_gpus,
+      .labels = parse_labels(arguments.labels),
+      .policy = load_policy(arguments.policy, catalogue),
+      .workers = {.program = default_worker_program(), .timeout_scale = arguments.timeout_scale}};
+  Interrupts interrupts;
+  const OutputFile output = choose_output(arguments);
+  Journal journal(journal_path(output.is_stream() ? temporary_path() : output.path()));
+  if (!journal.moved_aside().empty()) {
+    tell("a killed run left a journal; `gpuvet show " + journal.moved_aside() + "` reads it");
+  }
+
+  Progress progress;
+  RunObserver observer;
+  observer.planned = [&](const Result& planned) {
+    journal.begin(planned);
+    progress.plan(planned);
+  };
+  observer.started = [&](const Record& record) { progress.started(record); };
+  observer.finished = [&](const Record& record) {
+    journal.add(record);
+    progress.finished(record);
+  };
+  const Result result = run_node(options, catalogue, interrupts, observer);
+  progress.clear();
+
+  int code = exit_code(result.verdict);
+  try {
+    output.write(to_json_document(result));
+    journal.remove();
+    tell("the result is in " + output.path());
+  } catch (const InputError& error) {
+    tell(fmt::format("{}; the journal stays in {}", error.what(), journal.path()));
+    if (code == exit_pass) code = exit_usage;
+  }
+  print_result(result, arguments.format);
+  return code;
+}
+
+}  // namespace gpuvet::cli

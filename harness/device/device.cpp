@@ -1,0 +1,78 @@
+#include "harness/device/device.hpp"
+
+#include <algorithm>
+
+#include "harness/probe/uuid.hpp"
+#include "harness/result/conditions.hpp"
+#include "kernels/memory.hpp"
+
+namespace gpuvet {
+
+void open_context(const Gpu& gpu) {
+  int count = 0;
+  require(cudaGetDeviceCount(&count), "starting CUDA");
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    cudaDeviceProp properties{};
+    require(cudaGetDeviceProperties(&properties, ordinal), "looking for the GPU");
+    if (uuid_text(properties.uuid, gpu.mig) != gpu.uuid) continue;
+    // Drivers disagree on the error that this mode gives.
+    if (gpu.compute_mode == "prohibited") {
+      require(cudaErrorDevicesUnavailable, "the compute mode is PROHIBITED");
+    }
+    require(cudaSetDevice(ordinal), "creating a context");
+    require(cudaFree(nullptr), "creating a context");
+    return;
+  }
+  throw Stopped({.code = "cuda.error", .summary = "CUDA no longer lists " + gpu.uuid + "."});
+}
+
+void Device::fill(Span target, Pattern pattern) const {
+  require(kernels::fill(target, pattern, stream_.get()), "writing a pattern");
+}
+
+double Device::time(const std::function<void()>& enqueue) const {
+  // The GPU spins while the host enqueues, which keeps the cost of launching out of the time.
+  // The spin ends by itself, so CUDA_LAUNCH_BLOCKING cannot make it a deadlock.
+  constexpr std::uint64_t head_start_ns = 100'000;
+  require(kernels::spin(head_start_ns, nullptr, stream_.get()), "starting a timer");
+  start_.record(stream_.get());
+  enqueue();
+  end_.record(stream_.get());
+  stream_.wait();
+  return end_.seconds_since(start_);
+}
+
+Span Device::pinned(std::size_t which, std::size_t bytes) {
+  Buffer& buffer = pinned_.at(which);
+  if (buffer.span().bytes < bytes) buffer = Buffer::pinned(bytes);
+  return buffer.span().part(0, bytes);
+}
+
+double Device::time_lost_percent() const {
+  // Long enough to hold a neighbour's whole slice. One hiccup is no neighbour, so a loss must
+  // show three times in a row.
+  constexpr std::uint64_t duration_ns = 5'000'000;
+  double least = 100;
+  for (int attempt = 0; attempt < 3 && least > shared_above_lost_percent; ++attempt) {
+    require(kernels::spin(duration_ns, spin_report_.get(), stream_.get()),
+            "looking for neighbours");
+    const kernels::SpinReport report = spin_report_.read();
+    least = std::min(least, 100 * static_cast<double>(report.lost_ns) /
+                                static_cast<double>(std::max(report.elapsed_ns, duration_ns)));
+  }
+  return least;
+}
+
+bool Device::is_mps_client() {
+  // cudaDevAttrMpsEnabled, which older toolkits lack and older drivers refuse.
+  constexpr auto mps_enabled = static_cast<cudaDeviceAttr>(133);
+  int ordinal = 0;
+  int enabled = 0;
+  if (cudaGetDevice(&ordinal) != cudaSuccess ||
+      cudaDeviceGetAttribute(&enabled, mps_enabled, ordinal) != cudaSuccess) {
+    cudaGetLastError();
+  }
+  return enabled != 0;
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "harness/result/facts.hpp"
+
+namespace gpuvet {
+
+/// What can be known without the driver's help. Nothing here can block on a GPU.
+Facts host_facts();
+
+/// The version in the text of /proc/driver/nvidia/version, or in a library's file name.
+std::string first_version_in(std::string_view text);
+
+}  // namespace gpuvet

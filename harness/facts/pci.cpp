@@ -1,0 +1,72 @@
+#include "harness/facts/pci.hpp"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "harness/util/files.hpp"
+
+namespace gpuvet {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// From "16.0 GT/s PCIe" or an older kernel's "8 GT/s"; zero for "Unknown".
+int generation_of(const std::string& speed) {
+  constexpr std::array<std::int64_t, 7> whole_gigatransfers{2, 5, 8, 16, 32, 64, 128};
+  const auto number = parse_integer(speed.substr(0, speed.find_first_of(". "))).value_or(0);
+  const auto* found = std::ranges::find(whole_gigatransfers, number);
+  return found == whole_gigatransfers.end()
+             ? 0
+             : static_cast<int>(found - whole_gigatransfers.begin()) + 1;
+}
+
+}  // namespace
+
+std::string PciBus::attribute(const std::string& bus_id, const std::string& name) const {
+  return read_system_file(devices_ + "/" + bus_id + "/" + name);
+}
+
+Strings PciBus::nvidia_gpus() const {
+  Strings gpus;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(devices_, error)) {
+    const std::string bus_id = entry.path().filename();
+    // Class 3 leaves out the audio functions and NVSwitches.
+    if (attribute(bus_id, "vendor") == "0x10de" && attribute(bus_id, "class").starts_with("0x03")) {
+      gpus.push_back(bus_id);
+    }
+  }
+  std::ranges::sort(gpus);
+  return gpus;
+}
+
+PciPort PciBus::port(const std::string& bus_id, const std::string& prefix) const {
+  const auto width = parse_integer(attribute(bus_id, prefix + "_link_width")).value_or(0);
+  // A port that does not answer reads as 63 or 255 lanes.
+  return {.bus_id = bus_id,
+          .generation = generation_of(attribute(bus_id, prefix + "_link_speed")),
+          .width = width <= 32 ? static_cast<int>(width) : 0};
+}
+
+PciPort PciBus::best(const std::string& bus_id) const {
+  return port(bus_id, "max");
+}
+
+PciPort PciBus::current(const std::string& bus_id) const {
+  return port(bus_id, "current");
+}
+
+std::vector<PciPort> PciBus::ports_above(const std::string& bus_id) const {
+  std::vector<PciPort> ports;
+  std::error_code error;
+  fs::path folder = fs::canonical(fs::path(devices_) / bus_id, error).parent_path();
+  for (; folder.has_filename(); folder = folder.parent_path()) {
+    PciPort above = best(folder.filename());
+    if (above.generation == 0 || above.width == 0) break;
+    ports.push_back(std::move(above));
+  }
+  return ports;
+}
+
+}  // namespace gpuvet

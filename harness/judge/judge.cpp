@@ -1,0 +1,108 @@
+#include "harness/judge/judge.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <tuple>
+
+namespace gpuvet {
+namespace {
+
+/// Where several checks met the same cause on one GPU, the later ones point to the first.
+void link_to_root_causes(std::vector<Record>& records) {
+  std::map<std::tuple<std::vector<int>, std::string, std::string>, std::string> first_seen;
+  for (Record& record : records) {
+    for (Finding& each : record.findings) {
+      if (!each.caused_by.empty() || effect_of(each) < Effect::warn) continue;
+      const auto [root, is_new] =
+          first_seen.try_emplace({record.gpus, each.code, each.summary}, record.id);
+      if (!is_new) each.caused_by = root->second;
+    }
+  }
+}
+
+bool has_record(const Result& result, const std::string& id) {
+  return std::ranges::count(result.checks, id, &Record::id) > 0;
+}
+
+Strings absent_required_checks(const Result& result, const Policy& policy,
+                               const Catalogue& catalogue) {
+  Strings absent;
+  for (const Descriptor& check : catalogue) {
+    if (any_glob_matches(policy.required_checks, check.id) && !has_record(result, check.id)) {
+      absent.push_back(check.id);
+    }
+  }
+  return absent;
+}
+
+/// Gates alone make a run only where the user asked for nothing else.
+bool measured_something(const Result& result, const Catalogue& catalogue) {
+  bool only_gates = true;
+  for (const Record& record : result.checks) {
+    const Descriptor* check = find_check(catalogue, record.id);
+    if (check != nullptr && is_gate(*check)) continue;
+    if (record.status != Status::skip) return true;
+    only_gates = false;
+  }
+  return only_gates && !result.checks.empty() &&
+         !(result.run.only.empty() && result.run.skip.empty());
+}
+
+Strings narrowing_options(const Run& run) {
+  Strings options;
+  for (const auto& glob : run.only) options.push_back("--only " + glob);
+  for (const auto& glob : run.skip) options.push_back("--skip " + glob);
+  if (!run.gpu.empty()) options.push_back("--gpu " + join(run.gpu, ","));
+  return options;
+}
+
+Verdict verdict_of(const Result& result) {
+  constexpr std::array by_status{Verdict::pass, Verdict::warn, Verdict::incomplete,
+                                 Verdict::incomplete, Verdict::fail};
+  Verdict verdict =
+      worst_effect(result.findings) >= Effect::skip ? Verdict::incomplete : Verdict::pass;
+  for (const Record& record : result.checks) {
+    if (record.status == Status::skip && !record.required) continue;
+    verdict = std::max(verdict, by_status.at(static_cast<std::size_t>(record.status)));
+  }
+  return verdict;
+}
+
+}  // namespace
+
+Result judge(Result result, const Policy& policy, const Catalogue& catalogue) {
+  Strings kept;
+  for (Record& record : result.checks) {
+    const Descriptor* check = find_check(catalogue, record.id);
+    if (check != nullptr && check->version == record.version) {
+      record = judge_record(result, record, policy, *check);
+    } else {
+      kept.push_back(fmt::format("{}, version {}", record.id, record.version));
+    }
+  }
+  link_to_root_causes(result.checks);
+
+  Findings& findings = result.findings;
+  findings.clear();
+  if (!kept.empty()) {
+    findings.push_back(finding("run.unknown_checks",
+                               "Checks that this gpuvet lacks keep their stored status.", kept));
+  }
+  if (const Strings options = narrowing_options(result.run); !options.empty()) {
+    findings.push_back(finding("run.partial", "This was a partial run.", {join(options, " ")}));
+  }
+  if (const Strings absent = absent_required_checks(result, policy, catalogue); !absent.empty()) {
+    findings.push_back(finding("policy.required_check",
+                               "The run left out checks that the policy requires.",
+                               {join(absent, ", ")}));
+  }
+  if (verdict_of(result) <= Verdict::warn && !measured_something(result, catalogue)) {
+    findings.push_back(finding("run.nothing_measured", "No check measured anything."));
+  }
+  result.policy = policy;
+  result.verdict = verdict_of(result);
+  return result;
+}
+
+}  // namespace gpuvet

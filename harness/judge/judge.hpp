@@ -1,0 +1,16 @@
+#pragma once
+
+#include "harness/check/descriptor.hpp"
+
+namespace gpuvet {
+
+/// Sets every status, limit and finding, and the verdict, from what the result observed. It is
+/// pure: nothing but the arguments counts, and judging again changes nothing.
+/// A check that the catalogue lacks, or has in another version, keeps its stored status.
+Result judge(Result result, const Policy& policy, const Catalogue& catalogue);
+
+/// The same for one check of `result`.
+Record judge_record(const Result& result, Record record, const Policy& policy,
+                    const Descriptor& check);
+
+}  // namespace gpuvet

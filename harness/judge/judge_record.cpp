@@ -1,0 +1,121 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "harness/check/clock_causes.hpp"
+#include "harness/judge/figures.hpp"
+#include "harness/judge/judge.hpp"
+
+namespace gpuvet {
+namespace {
+
+/// One cause gives one finding, however many of the check's figures it lowers.
+void add(Findings& findings, Finding next) {
+  const auto same = std::ranges::find_if(findings, [&](const Finding& each) {
+    return each.code == next.code && each.summary == next.summary;
+  });
+  if (same == findings.end()) {
+    findings.push_back(std::move(next));
+    return;
+  }
+  for (std::string& line : next.evidence) {
+    if (std::ranges::count(same->evidence, line) == 0) same->evidence.push_back(std::move(line));
+  }
+  *same = with_effect(*same, std::max(effect_of(*same), effect_of(next)));
+}
+
+Finding wrong_data(const Record& record, const Verification& verified) {
+  Strings evidence;
+  if (!verified.failing_bits.empty()) evidence.push_back("failing bits: " + verified.failing_bits);
+  for (const WrongValue& wrong : verified.examples) {
+    evidence.push_back(fmt::format("{}: expected {}, found {}{}", wrong.place, wrong.expected,
+                                   wrong.found, wrong.bits.empty() ? "" : ", bits " + wrong.bits));
+  }
+  return finding("data.wrong",
+                 fmt::format("{} found {} in {}.", record.id,
+                             count_text(verified.wrong, "wrong value"), bytes_text(verified.bytes)),
+                 std::move(evidence));
+}
+
+/// What a record lacks to count as a measurement.
+Strings gaps(const Record& record, const Descriptor& check) {
+  Strings missing;
+  if (record.gpus.empty()) missing.emplace_back("it names no GPU");
+  if (!record.verification || record.verification->bytes == 0) {
+    missing.emplace_back("no data was verified");
+  }
+  for (const MetricSpec& spec : check.metrics) {
+    const Metric* metric = find_metric(record, spec.name);
+    if (metric == nullptr || !std::isfinite(metric->value)) {
+      missing.push_back("no figure for " + spec.name);
+    } else if (metric->unit != spec.unit) {
+      missing.push_back(fmt::format("{} is in {}, not {}", spec.name, metric->unit, spec.unit));
+    } else if (spec.better == Better::lower && metric->value <= 0) {
+      missing.push_back(spec.name + " took no time");
+    }
+  }
+  return missing;
+}
+
+/// The reason why a record's figures cannot be judged, if there is one.
+std::optional<Finding> obstacle(const Descriptor& check, const Evidence& evidence) {
+  const Record& record = evidence.record;
+  if (record.stop) return finding_from(*record.stop);
+  if (is_gate(check)) return std::nullopt;
+  if (const auto busy = sharing(evidence.conditions)) return finding_from(*busy);
+  Strings missing = gaps(record, check);
+  if (missing.empty()) return std::nullopt;
+  return finding("figure.missing", record.id + " ended without a usable measurement.",
+                 std::move(missing));
+}
+
+void judge_observations(Record& record, const Descriptor& check, const Evidence& evidence) {
+  if (check.assess) {
+    for (Finding& each : check.assess(evidence)) add(record.findings, std::move(each));
+  }
+  for (Metric& metric : record.metrics) {
+    const auto spec = std::ranges::find(check.metrics, metric.name, &MetricSpec::name);
+    if (spec == check.metrics.end()) continue;
+    if (auto found = judge_figure(metric, *spec, check, evidence)) {
+      add(record.findings, std::move(*found));
+    }
+  }
+  if (auto slowdown = protective_slowdown(evidence)) add(record.findings, std::move(*slowdown));
+  if (check.note) record.note = check.note(evidence);
+}
+
+}  // namespace
+
+Record judge_record(const Result& result, Record record, const Policy& policy,
+                    const Descriptor& check) {
+  record.findings.clear();
+  record.note.clear();
+  for (Metric& metric : record.metrics) {
+    metric.peak.reset();
+    metric.peak_basis.clear();
+    metric.floor.reset();
+    metric.judged = false;
+  }
+  // Wrong data fails whatever else happened: no neighbour or time-out excuses it.
+  if (record.verification && record.verification->wrong > 0) {
+    record.findings.push_back(wrong_data(record, *record.verification));
+  }
+  const Evidence evidence = evidence_for(result, record, policy);
+  if (auto found = obstacle(check, evidence)) {
+    record.findings.push_back(std::move(*found));
+  } else {
+    judge_observations(record, check, evidence);
+  }
+
+  const Effect worst = worst_effect(record.findings);
+  record.status = status_for(worst);
+  record.required =
+      worst != Effect::not_applicable || any_glob_matches(policy.required_checks, record.id);
+  if (worst == Effect::not_applicable && record.required) {
+    record.findings.push_back(finding(
+        "policy.required_check", "The policy requires " + record.id + ", which does not apply."));
+  }
+  return record;
+}
+
+}  // namespace gpuvet

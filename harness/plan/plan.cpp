@@ -1,0 +1,75 @@
+#include "harness/plan/plan.hpp"
+
+#include <fmt/format.h>
+
+namespace gpuvet {
+namespace {
+
+std::optional<Stop> unmet_requirement(const Descriptor& check, const Node& node, const Gpu& gpu) {
+  const Requirements& needs = check.requirements;
+  if (capability(gpu) < needs.compute_capability) {
+    return Stop{
+        .code = "check.not_applicable",
+        .summary = fmt::format("Needs compute capability {}; found {}.",
+                               capability_text(needs.compute_capability), gpu.compute_capability)};
+  }
+  if (auto reason = needs.inapplicable ? needs.inapplicable(gpu) : ""; !reason.empty()) {
+    return Stop{.code = "check.not_applicable", .summary = std::move(reason)};
+  }
+  if (compare_versions(node.driver_cuda_version, needs.driver_cuda_version) < 0) {
+    return Stop{.code = "check.needs_driver",
+                .summary = fmt::format("Needs a driver for CUDA {}; found {}, for CUDA {}.",
+                                       needs.driver_cuda_version, node.driver_version,
+                                       node.driver_cuda_version)};
+  }
+  return std::nullopt;
+}
+
+/// Judged with no policy: a node that merely differs from a site's wish can still be measured.
+bool finds_fault(const Descriptor& gate, const Result& result, const Record& record) {
+  const Policy no_policy;
+  return worst_effect(gate.assess(evidence_for(result, record, no_policy))) >= Effect::skip;
+}
+
+std::optional<Stop> blocked(const Record& record, const std::vector<Record>& faulty_gates) {
+  for (const Record& gate : faulty_gates) {
+    if (gate.gpus.empty() || gate.gpus == record.gpus) {
+      return Stop{.code = "check.blocked",
+                  .summary = "Not run, because of what " + gate.id + " found.",
+                  .caused_by = gate.id};
+    }
+  }
+  return std::nullopt;
+}
+
+Stop first_state(const Descriptor& check, const Result& result, const Record& record) {
+  const Gpu* gpu = gpu_of(result, record);
+  if (gpu == nullptr) return {.code = "check.blocked", .summary = "There is no GPU to run on."};
+  return unmet_requirement(check, result.node, *gpu).value_or(interrupted());
+}
+
+}  // namespace
+
+std::vector<Record> make_plan(const Result& result, const Catalogue& checks,
+                              const std::vector<int>& gpus) {
+  std::vector<Record> plan;
+  std::vector<Record> faulty_gates;
+  for (const Descriptor& check : checks) {
+    const bool on_node = check.kind == Kind::node_gate || gpus.empty();
+    for (std::size_t i = 0; i < (on_node ? 1 : gpus.size()); ++i) {
+      Record record{.id = check.id, .version = check.version};
+      if (!on_node) record.gpus = {gpus[i]};
+      record.stop = blocked(record, faulty_gates);
+      if (!record.stop && !is_gate(check)) record.stop = first_state(check, result, record);
+      if (!record.stop && finds_fault(check, result, record)) faulty_gates.push_back(record);
+      plan.push_back(std::move(record));
+    }
+  }
+  return plan;
+}
+
+bool is_pending(const Record& record) {
+  return record.stop && record.stop->code == interrupted().code;
+}
+
+}  // namespace gpuvet

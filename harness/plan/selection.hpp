@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "harness/check/descriptor.hpp"
+
+namespace gpuvet {
+
+/// The level's checks that `only` and `skip` leave, and the gates, which always run. Throws
+/// InputError for a glob that matches nothing and for a selection that leaves nothing.
+Catalogue select_checks(const Catalogue& catalogue, Level level, const Strings& only,
+                        const Strings& skip);
+
+/// The indices of the GPUs named by index, UUID, a unique start of a UUID, or bus id; all of
+/// them for no names. Throws InputError, listing the GPUs, for a name that fits none or several.
+std::vector<int> select_gpus(const std::vector<Gpu>& gpus, const Strings& names);
+
+}  // namespace gpuvet

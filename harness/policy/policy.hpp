@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/util/json_value.hpp"
+#include "harness/util/text.hpp"
+
+/// What a site expects. results-schema/policy.schema.json describes each key.
+namespace gpuvet {
+
+/// The GPUs that a tolerance is for. Every condition that is given must hold.
+struct GpuClass {
+  std::optional<std::string> memory;
+  std::optional<std::string> model;
+  Strings compute_capabilities;
+  std::optional<int> min_rated_watts;
+  std::optional<int> max_rated_watts;
+  std::optional<std::string> slot;
+  UnknownKeys unknown;
+};
+
+struct Tolerance {
+  std::string check;
+  /// The check's headline when absent.
+  std::optional<std::string> metric;
+  std::optional<GpuClass> when;
+  std::optional<double> fail_below_percent;
+  std::optional<double> warn_below_percent;
+  std::optional<double> min;
+  std::optional<double> max;
+  std::string source;
+  UnknownKeys unknown;
+};
+
+struct DriverRange {
+  std::optional<std::string> min;
+  std::optional<std::string> max;
+  UnknownKeys unknown;
+};
+
+struct LinkExpectation {
+  std::optional<int> generation;
+  std::optional<int> width;
+  UnknownKeys unknown;
+};
+
+struct Policy {
+  int policy_version = 1;
+  std::optional<int> gpu_count;
+  std::optional<std::string> gpu_model;
+  std::optional<DriverRange> driver;
+  std::optional<LinkExpectation> link;
+  std::optional<bool> ecc;
+  Strings required_checks;
+  /// For each bound, the first entry that fits and has that bound decides.
+  std::vector<Tolerance> tolerances;
+  UnknownKeys unknown;
+};
+
+}  // namespace gpuvet

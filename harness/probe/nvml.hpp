@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "harness/probe/nvml_api.hpp"
+#include "harness/probe/shared_library.hpp"
+#include "harness/result/conditions.hpp"
+
+namespace gpuvet {
+
+/// NVML, loaded and started if it can be. Every query may come back empty.
+class Nvml {
+ public:
+  Nvml();
+
+  [[nodiscard]] const Library& facts() const { return facts_; }
+  [[nodiscard]] std::vector<int> lost_gpus() const;
+  /// Null if NVML does not know the GPU. Queries of a null device come back empty.
+  [[nodiscard]] nvml::Device device(const std::string& bus_id) const;
+
+  [[nodiscard]] std::optional<int> number(nvml::NumberSymbol symbol, nvml::Device device) const;
+  [[nodiscard]] std::optional<int> number(nvml::SelectedNumberSymbol symbol, nvml::Device device,
+                                          int selector) const;
+  [[nodiscard]] std::string text(nvml::TextSymbol symbol, nvml::Device device) const;
+  [[nodiscard]] std::uint64_t clock_events(nvml::Device device) const;
+  /// Those with a compute context, and MPS clients. Displays are left out.
+  [[nodiscard]] std::vector<Process> processes(nvml::Device device) const;
+
+ private:
+  template <class... Parameters>
+  [[nodiscard]] int call(nvml::Symbol<Parameters...> symbol,
+                         std::type_identity_t<Parameters>... arguments) const {
+    auto* function = library_.symbol<int(Parameters...)>(symbol.name);
+    return function == nullptr ? nvml::function_not_found : function(arguments...);
+  }
+  [[nodiscard]] bool is_started() const { return facts_.init_code == nvml::success; }
+  [[nodiscard]] Process describe(const nvml::ProcessInfo& info) const;
+
+  SharedLibrary library_{"libnvidia-ml.so.1"};
+  Library facts_ = library_.facts();
+};
+
+}  // namespace gpuvet

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "harness/report/style.hpp"
+#include "harness/result/result.hpp"
+
+namespace gpuvet {
+
+/// The node, the table, the findings, and last the verdict.
+std::string text_report(const Result& result, Style style);
+
+/// One row a check. With several GPUs, a row gives their range and the worst status.
+std::string table_text(const Result& result, Style style);
+
+/// Each cause once, the worst first, with the checks that it affects and its fix.
+std::string findings_text(const Result& result, Style style);
+
+std::string verdict_line(const Result& result, Style style);
+
+}  // namespace gpuvet

@@ -1,0 +1,289 @@
+#include "harness/result/codec.hpp"
+
+#include "harness/result/messages.hpp"
+#include "harness/util/json_fields.hpp"
+
+namespace gpuvet {
+
+constexpr json_fields::IfAny if_any;
+
+void fields(auto& field, Stop& value) {
+  field("code", value.code);
+  field("summary", value.summary);
+  field("evidence", value.evidence, if_any);
+  field("caused_by", value.caused_by, if_any);
+}
+
+void fields(auto& field, Tool& value) {
+  field("version", value.version);
+  field("commit", value.commit);
+  field("cuda_toolkit", value.cuda_toolkit);
+  field("architectures", value.architectures, if_any);
+  field("ptx_architectures", value.ptx_architectures, if_any);
+}
+
+void fields(auto& field, Library& value) {
+  field("path", value.path);
+  field("real_path", value.real_path, if_any);
+  field("version", value.version);
+  field("stub", value.stub);
+  field("init_code", value.init_code);
+  field("error", value.error, if_any);
+}
+
+void fields(auto& field, Node& value) {
+  field("hostname", value.hostname);
+  field("driver_version", value.driver_version);
+  field("driver_cuda_version", value.driver_cuda_version);
+  field("kernel_module_version", value.kernel_module_version);
+  field("kernel", value.kernel);
+  field("cpu", value.cpu);
+  field("virtual_machine", value.virtual_machine);
+  field("pci_gpus", value.pci_gpus);
+  field("lost_gpus", value.lost_gpus, if_any);
+  field("libcuda", value.libcuda);
+  field("nvml", value.nvml);
+  field("environment", value.environment);
+  field("probe_step", value.probe_step);
+  field("probe_stop", value.probe_stop);
+}
+
+void fields(auto& field, PciPort& value) {
+  field("bus_id", value.bus_id);
+  field("generation", value.generation);
+  field("width", value.width);
+}
+
+void fields(auto& field, Gpu& value) {
+  field("index", value.index);
+  field("uuid", value.uuid);
+  field("name", value.name);
+  field("pci_bus_id", value.pci_bus_id);
+  field("pci_device_id", value.pci_device_id);
+  field("serial", value.serial);
+  field("vbios", value.vbios);
+  field("compute_capability", value.compute_capability);
+  field("sm_count", value.sm_count);
+  field("memory_bytes", value.memory_bytes);
+  field("l2_bytes", value.l2_bytes);
+  field("memory_bus_bits", value.memory_bus_bits);
+  field("rated_sm_clock_mhz", value.rated_sm_clock_mhz);
+  field("rated_memory_clock_mhz", value.rated_memory_clock_mhz);
+  field("max_sm_clock_mhz", value.max_sm_clock_mhz);
+  field("max_memory_clock_mhz", value.max_memory_clock_mhz);
+  field("rated_power_w", value.rated_power_w);
+  field("power_limit_w", value.power_limit_w);
+  field("copy_engines", value.copy_engines);
+  field("ecc", value.ecc);
+  field("mig", value.mig);
+  field("integrated", value.integrated);
+  field("coherent_host_link", value.coherent_host_link);
+  field("watchdog", value.watchdog);
+  field("compute_mode", value.compute_mode);
+  field("numa_node", value.numa_node);
+  field("local_cpus", value.local_cpus);
+  field("pci_path", value.pci_path);
+}
+
+void fields(auto& field, Facts& value) {
+  field("tool", value.tool);
+  field("node", value.node);
+  field("gpus", value.gpus);
+}
+
+void fields(auto& field, Finding& value) {
+  field("code", value.code);
+  field("severity", value.severity);
+  field("effect", value.effect);
+  field("summary", value.summary);
+  field("evidence", value.evidence);
+  field("fix", value.fix);
+  field("caused_by", value.caused_by, if_any);
+}
+
+void fields(auto& field, FindingKind& value) {
+  field("code", value.code);
+  field("effect", value.effect);
+  field("meaning", value.meaning);
+  field("fix", value.fix);
+}
+
+void fields(auto& field, Spread& value) {
+  field("min", value.min);
+  field("median", value.median);
+  field("max", value.max);
+}
+
+void fields(auto& field, Process& value) {
+  field("pid", value.pid);
+  field("name", value.name);
+  field("memory_bytes", value.memory_bytes);
+}
+
+void fields(auto& field, Conditions& value) {
+  field("samples", value.samples);
+  field("sm_clock_mhz", value.sm_clock_mhz);
+  field("memory_clock_mhz", value.memory_clock_mhz);
+  field("temperature_c", value.temperature_c);
+  field("power_w", value.power_w);
+  field("clock_events", value.clock_events);
+  field("links", value.links);
+  field("other_processes", value.other_processes);
+  field("time_lost_percent", value.time_lost_percent);
+  field("mps_client", value.mps_client);
+  field("numa_error", value.numa_error, if_any);
+}
+
+void fields(auto& field, Metric& value) {
+  field("name", value.name);
+  field("unit", value.unit);
+  field("better", value.better);
+  field("value", value.value);
+  field("samples", value.samples);
+  field("counts", value.counts, if_any);
+  field("peak", value.peak);
+  field("peak_basis", value.peak_basis, if_any);
+  field("floor", value.floor);
+  field("judged", value.judged);
+}
+
+void fields(auto& field, WrongValue& value) {
+  field("place", value.place);
+  field("expected", value.expected);
+  field("found", value.found);
+  field("bits", value.bits, if_any);
+}
+
+void fields(auto& field, Verification& value) {
+  field("bytes", value.bytes);
+  field("wrong", value.wrong);
+  field("failing_bits", value.failing_bits, if_any);
+  field("examples", value.examples, if_any);
+}
+
+void fields(auto& field, Record& value) {
+  field("id", value.id);
+  field("version", value.version);
+  field("gpus", value.gpus);
+  field("seconds", value.seconds);
+  field("parameters", value.parameters);
+  field("status", value.status);
+  field("required", value.required);
+  field("note", value.note, if_any);
+  field("metrics", value.metrics);
+  field("findings", value.findings);
+  field("stop", value.stop);
+  field("verification", value.verification);
+  field("details", value.details, if_any);
+  field("conditions", value.conditions);
+}
+
+void fields(auto& field, GpuClass& value) {
+  field("memory", value.memory);
+  field("model", value.model);
+  field("compute_capabilities", value.compute_capabilities, if_any);
+  field("min_rated_watts", value.min_rated_watts);
+  field("max_rated_watts", value.max_rated_watts);
+  field("slot", value.slot);
+}
+
+void fields(auto& field, Tolerance& value) {
+  field("check", value.check);
+  field("metric", value.metric);
+  field("when", value.when);
+  field("fail_below_percent", value.fail_below_percent);
+  field("warn_below_percent", value.warn_below_percent);
+  field("min", value.min);
+  field("max", value.max);
+  field("source", value.source, if_any);
+}
+
+void fields(auto& field, DriverRange& value) {
+  field("min", value.min);
+  field("max", value.max);
+}
+
+void fields(auto& field, LinkExpectation& value) {
+  field("generation", value.generation);
+  field("width", value.width);
+}
+
+void fields(auto& field, Policy& value) {
+  field("policy_version", value.policy_version);
+  field("gpu_count", value.gpu_count);
+  field("gpu_model", value.gpu_model);
+  field("driver", value.driver);
+  field("link", value.link);
+  field("ecc", value.ecc);
+  field("required_checks", value.required_checks, if_any);
+  field("tolerances", value.tolerances, if_any);
+}
+
+void fields(auto& field, Run& value) {
+  field("id", value.id);
+  field("started", value.started);
+  field("seconds", value.seconds);
+  field("level", value.level);
+  field("labels", value.labels);
+  field("only", value.only, if_any);
+  field("skip", value.skip, if_any);
+  field("gpu", value.gpu, if_any);
+  field("expected_gpus", value.expected_gpus);
+}
+
+void fields(auto& field, Result& value) {
+  field("schema_version", value.schema_version);
+  field("tool", value.tool);
+  field("run", value.run);
+  field("node", value.node);
+  field("gpus", value.gpus);
+  field("checks", value.checks);
+  field("findings", value.findings);
+  field("policy", value.policy);
+  field("verdict", value.verdict);
+}
+
+void fields(auto& field, Request& value) {
+  field("check", value.check);
+  field("level", value.level);
+  field("gpu", value.gpu);
+  field("hang_seconds", value.hang_seconds);
+}
+
+void fields(auto& field, Reply& value) {
+  field("record", value.record);
+  field("reusable", value.reusable);
+}
+
+template <class T>
+std::string to_json_line(const T& value) {
+  return compact_text(json_fields::encode(value)) + '\n';
+}
+
+template <class T>
+std::string to_json_document(const T& value) {
+  return indented_text(json_fields::encode(value));
+}
+
+template <class T>
+T from_json_text(std::string_view text, const std::string& source) {
+  return json_fields::decoded<T>(parse_json(text, source), source);
+}
+
+template std::string to_json_line(const Result&);
+template std::string to_json_line(const Record&);
+template std::string to_json_line(const Facts&);
+template std::string to_json_line(const Request&);
+template std::string to_json_line(const Reply&);
+template std::string to_json_document(const Result&);
+template std::string to_json_document(const Policy&);
+template std::string to_json_document(const FindingKind&);
+template Result from_json_text(std::string_view, const std::string&);
+template Record from_json_text(std::string_view, const std::string&);
+template Policy from_json_text(std::string_view, const std::string&);
+template Facts from_json_text(std::string_view, const std::string&);
+template Request from_json_text(std::string_view, const std::string&);
+template Reply from_json_text(std::string_view, const std::string&);
+template std::vector<FindingKind> from_json_text(std::string_view, const std::string&);
+
+}  // namespace gpuvet

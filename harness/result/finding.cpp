@@ -1,0 +1,62 @@
+#include "harness/result/finding.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "harness/result/codec.hpp"
+#include "harness/util/embedded.hpp"
+
+namespace gpuvet {
+
+const std::vector<FindingKind>& finding_kinds() {
+  static const auto kinds =
+      from_json_text<std::vector<FindingKind>>(embedded::findings, "findings.json");
+  return kinds;
+}
+
+const FindingKind* find_finding_kind(const std::string& code) {
+  const auto found = std::ranges::find(finding_kinds(), code, &FindingKind::code);
+  return found == finding_kinds().end() ? nullptr : &*found;
+}
+
+Finding finding(const std::string& code, std::string summary, Strings evidence) {
+  const FindingKind* kind = find_finding_kind(code);
+  if (kind == nullptr) throw std::logic_error("findings.json lacks the code " + code);
+  return with_effect({.code = code,
+                      .summary = std::move(summary),
+                      .evidence = std::move(evidence),
+                      .fix = kind->fix},
+                     kind->effect);
+}
+
+Finding finding_from(const Stop& stop) {
+  const FindingKind* kind = find_finding_kind(stop.code);
+  const bool is_reason =
+      kind != nullptr && kind->effect != Effect::info && kind->effect != Effect::warn;
+  return with_effect({.code = stop.code,
+                      .summary = stop.summary,
+                      .evidence = stop.evidence,
+                      .fix = kind != nullptr ? kind->fix : "Open the result with a newer gpuvet.",
+                      .caused_by = stop.caused_by},
+                     is_reason ? kind->effect : Effect::error);
+}
+
+Finding with_effect(Finding finding, Effect effect) {
+  finding.effect = effect;
+  finding.severity = effect < Effect::warn ? Severity::info : Severity::warn;
+  if (effect == Effect::fail) finding.severity = Severity::fail;
+  return finding;
+}
+
+Effect effect_of(const Finding& finding) {
+  constexpr std::array by_severity{Effect::info, Effect::warn, Effect::fail};
+  return finding.effect.value_or(by_severity.at(static_cast<std::size_t>(finding.severity)));
+}
+
+Effect worst_effect(const Findings& findings) {
+  Effect worst = Effect::info;
+  for (const Finding& each : findings) worst = std::max(worst, effect_of(each));
+  return worst;
+}
+
+}  // namespace gpuvet

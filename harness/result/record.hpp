@@ -1,0 +1,105 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/result/conditions.hpp"
+#include "harness/result/finding.hpp"
+#include "harness/result/stop.hpp"
+
+namespace gpuvet {
+
+enum class Better : std::uint8_t { higher, lower, none };
+constexpr auto names(Better /*unused*/) {
+  return std::array{"higher", "lower", "none"};
+}
+
+enum class Status : std::uint8_t { pass, warn, skip, error, fail };
+constexpr auto names(Status /*unused*/) {
+  return std::array{"pass", "warn", "skip", "error", "fail"};
+}
+
+inline Status status_for(Effect effect) {
+  constexpr std::array statuses{Status::pass, Status::skip,  Status::warn,
+                                Status::skip, Status::error, Status::fail};
+  return statuses.at(static_cast<std::size_t>(effect));
+}
+
+struct Metric {
+  std::string name;
+  std::string unit;
+  Better better = Better::none;
+  double value = 0;
+  std::vector<double> samples;
+  /// How bytes or operations are counted.
+  std::string counts;
+
+  // Set by the judge.
+  std::optional<double> peak;
+  std::string peak_basis;
+  /// The value below which the check fails.
+  std::optional<double> floor;
+  /// False when the policy had nothing to hold the value against.
+  std::optional<bool> judged;
+  UnknownKeys unknown;
+};
+
+/// One wrong 64-bit word or matrix element. Texts, since JSON readers round large numbers.
+struct WrongValue {
+  std::string place;
+  std::string expected;
+  std::string found;
+  /// The bits that differ, for data that must match exactly.
+  std::string bits;
+  UnknownKeys unknown;
+};
+
+struct Verification {
+  std::uint64_t bytes = 0;
+  std::uint64_t wrong = 0;
+  /// Every bit position that was wrong in any word, in hexadecimal.
+  std::string failing_bits;
+  std::vector<WrongValue> examples;
+  UnknownKeys unknown;
+};
+
+/// One check on one GPU, or on the node.
+struct Record {
+  std::string id;
+  int version = 0;
+  std::vector<int> gpus;
+  double seconds = 0;
+  /// What must agree for two figures to be comparable.
+  Values parameters;
+  /// What else the check saw or chose.
+  Values details;
+  std::vector<Metric> metrics;
+  std::optional<Verification> verification;
+  std::optional<Conditions> conditions;
+  std::optional<Stop> stop;
+
+  // Set by the judge.
+  Status status = Status::error;
+  /// Whether a skip makes the run incomplete.
+  bool required = true;
+  std::string note;
+  Findings findings;
+  UnknownKeys unknown;
+};
+
+inline const Metric* find_metric(const Record& record, const std::string& name) {
+  const auto found = std::ranges::find(record.metrics, name, &Metric::name);
+  return found == record.metrics.end() ? nullptr : &*found;
+}
+
+/// Zero for a metric that the record lacks.
+inline double metric_value(const Record& record, const std::string& name) {
+  const Metric* metric = find_metric(record, name);
+  return metric == nullptr ? 0 : metric->value;
+}
+
+}  // namespace gpuvet

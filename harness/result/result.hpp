@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/policy/policy.hpp"
+#include "harness/result/facts.hpp"
+#include "harness/result/record.hpp"
+
+namespace gpuvet {
+
+enum class Level : std::uint8_t { quick, standard };
+constexpr auto names(Level /*unused*/) {
+  return std::array{"quick", "standard"};
+}
+
+enum class Verdict : std::uint8_t { pass, warn, incomplete, fail };
+constexpr auto names(Verdict /*unused*/) {
+  return std::array{"pass", "warn", "incomplete", "fail"};
+}
+
+struct Run {
+  std::string id;
+  std::string started;
+  double seconds = 0;
+  /// Text, so that a result of a level that this version lacks still opens.
+  std::string level;
+  std::map<std::string, std::string> labels;
+  /// The options that narrowed the run.
+  Strings only;
+  Strings skip;
+  Strings gpu;
+  /// From --expect-gpus. It outlasts a change of policy.
+  std::optional<int> expected_gpus;
+  UnknownKeys unknown;
+};
+
+/// The major number changes only if an older reader would misread the file.
+inline constexpr const char* current_schema_version = "1.0";
+
+struct Result {
+  std::string schema_version = current_schema_version;
+  Tool tool;
+  Run run;
+  Node node;
+  std::vector<Gpu> gpus;
+  std::vector<Record> checks;
+  /// About the run as a whole.
+  Findings findings;
+  std::optional<Policy> policy;
+  Verdict verdict = Verdict::incomplete;
+  UnknownKeys unknown;
+};
+
+/// Null for a check of the node.
+inline const Gpu* gpu_of(const Result& result, const Record& record) {
+  if (record.gpus.empty()) return nullptr;
+  const auto found = std::ranges::find(result.gpus, record.gpus.front(), &Gpu::index);
+  return found == result.gpus.end() ? nullptr : &*found;
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "harness/check/descriptor.hpp"
+#include "harness/supervisor/supervisor.hpp"
+
+namespace gpuvet {
+
+struct RunOptions {
+  Level level = Level::standard;
+  Strings only;
+  Strings skip;
+  Strings gpu;
+  std::optional<int> expected_gpus;
+  std::map<std::string, std::string> labels;
+  /// With the defaults merged in.
+  Policy policy;
+  WorkerSettings workers;
+};
+
+/// Each is optional.
+struct RunObserver {
+  /// The judged result as it stands before anything is measured.
+  std::function<void(const Result&)> planned;
+  std::function<void(const Record&)> started;
+  /// The record is judged.
+  std::function<void(const Record&)> finished;
+};
+
+/// Facts, plan, measurements, judgement. Whatever the node does ends up in the result; only a
+/// wrong selection of checks or GPUs throws InputError.
+Result run_node(const RunOptions& options, const Catalogue& catalogue, Interrupts& interrupts,
+                const RunObserver& observer = {});
+
+}  // namespace gpuvet

@@ -1,0 +1,83 @@
+#include "harness/supervisor/spawn.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <system_error>
+
+#include "harness/result/messages.hpp"
+
+namespace gpuvet {
+namespace {
+
+void require(bool succeeded, const char* what) {
+  if (!succeeded) throw std::system_error(errno, std::generic_category(), what);
+}
+
+struct Connection {
+  FileDescriptor ours;
+  FileDescriptor theirs;
+};
+
+Connection connect() {
+  std::array<int, 2> ends{};
+  require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0, "socketpair");
+  const FileDescriptor low(ends[1]);
+  // Moved up, so that putting one descriptor in its place cannot close another.
+  Connection connection{
+      .ours = FileDescriptor(ends[0]),
+      .theirs = FileDescriptor(fcntl(low.get(), F_DUPFD_CLOEXEC, channel_descriptor + 1))};
+  require(connection.theirs && fcntl(ends[0], F_SETFL, O_NONBLOCK) == 0, "fcntl");
+  return connection;
+}
+
+std::vector<char*> pointers_to(Strings& texts) {
+  std::vector<char*> pointers;
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+/// Runs between fork and exec, where nothing may allocate.
+void prepare_child(pid_t parent, int channel, int output) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  sigset_t none{};
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  dup2(output, STDOUT_FILENO);
+  dup2(output, STDERR_FILENO);
+  dup2(channel, channel_descriptor);
+}
+
+}  // namespace
+
+Child spawn(Strings command, const Environment& environment) {
+  Strings assignments;
+  for (const auto& [name, value] : environment) assignments.emplace_back(name + "=").append(value);
+  const auto arguments = pointers_to(command);
+  const auto variables = pointers_to(assignments);
+  Connection channel = connect();
+  Connection output = connect();
+
+  // An inherited SIG_IGN would have the kernel reap children, and their exit status with them.
+  require(signal(SIGCHLD, SIG_DFL) != SIG_ERR, "signal");
+  const pid_t parent = getpid();
+  const pid_t pid = fork();
+  require(pid >= 0, "fork");
+  if (pid == 0) {
+    prepare_child(parent, channel.theirs.get(), output.theirs.get());
+    execve(arguments.front(), arguments.data(), variables.data());
+    _exit(127);
+  }
+  // Both sides do this, so that the group exists whichever runs first.
+  setpgid(pid, pid);
+  return {.pid = pid, .channel = std::move(channel.ours), .output = std::move(output.ours)};
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "harness/util/environment.hpp"
+#include "harness/util/file_descriptor.hpp"
+#include "harness/util/text.hpp"
+
+namespace gpuvet {
+
+struct Child {
+  pid_t pid = -1;
+  /// The other end is the child's channel_descriptor.
+  FileDescriptor channel;
+  /// Its standard output and standard error.
+  FileDescriptor output;
+};
+
+/// Runs a program in a process group of its own. The kernel kills it when the calling thread
+/// ends. Neither descriptor blocks. Throws std::system_error.
+Child spawn(Strings command, const Environment& environment);
+
+}  // namespace gpuvet

@@ -1,0 +1,60 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <span>
+
+#include "harness/probe/probe.hpp"
+#include "harness/worker/channel.hpp"
+#include "harness/worker/runner.hpp"
+#include "suites/catalogue.hpp"
+
+namespace gpuvet {
+namespace {
+
+void serve_probe() {
+  probe([](const Facts& facts) { channel::send(facts); });
+  // Staying keeps the driver up. Without persistence mode, each worker would start it anew.
+  while (channel::receive()) {
+  }
+}
+
+void serve_checks() {
+  const Catalogue checks = catalogue();
+  std::optional<Runner> runner;
+  while (const auto line = channel::receive()) {
+    const auto request = from_json_text<Request>(*line, "the request");
+    const Descriptor* check = find_check(checks, request.check);
+    if (check == nullptr || !check->measure) {
+      throw std::runtime_error("this worker cannot measure " + request.check);
+    }
+    if (!runner) runner.emplace(request);
+    channel::send(runner->run(*check, request));
+  }
+}
+
+int serve(std::span<char*> arguments) {
+  const std::string mode = arguments.size() == 2 ? arguments[1] : "";
+  if ((mode != "probe" && mode != "measure") ||
+      fcntl(channel_descriptor, F_SETFD, FD_CLOEXEC) != 0) {
+    fmt::print(stderr, "gpuvet-worker is started by gpuvet. Try `gpuvet run`.\n");
+    return 2;
+  }
+  if (mode == "probe") {
+    serve_probe();
+  } else {
+    serve_checks();
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace gpuvet
+
+int main(int argc, char** argv) {
+  try {
+    return gpuvet::serve({argv, static_cast<std::size_t>(argc)});
+  } catch (const std::exception& error) {
+    gpuvet::write_all(STDERR_FILENO, error.what());
+    return 1;
+  }
+}

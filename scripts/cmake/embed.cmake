@@ -1,0 +1,20 @@
+# cmake -DSOURCE=<project> -DVERSION=<version> -DOUTPUT=<file> -P embed.cmake
+# Writes the definitions of harness/util/embedded.hpp. It runs at every build, to follow the
+# commit, and leaves the file alone when nothing has changed.
+execute_process(COMMAND git --git-dir=.git describe --always --dirty --abbrev=12 --exclude=*
+                WORKING_DIRECTORY ${SOURCE} OUTPUT_VARIABLE commit ERROR_QUIET
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(commit STREQUAL "")
+  set(commit unknown)
+endif()
+
+set(code "#include \"harness/util/embedded.hpp\"\n\nnamespace gpuvet::embedded {\n")
+string(APPEND code "const std::string_view version = \"${VERSION}\";\n")
+string(APPEND code "const std::string_view commit = \"${commit}\";\n")
+foreach(file result.schema policy.schema default-policy findings)
+  file(READ ${SOURCE}/results-schema/${file}.json text)
+  string(MAKE_C_IDENTIFIER ${file} name)
+  string(APPEND code "const std::string_view ${name} = R\"json(${text})json\";\n")
+endforeach()
+file(WRITE ${OUTPUT}.new "${code}}\n")
+file(COPY_FILE ${OUTPUT}.new ${OUTPUT} ONLY_IF_DIFFERENT)

@@ -1,0 +1,100 @@
+#include "harness/check/clock_causes.hpp"
+#include "suites/bandwidth/link.hpp"
+#include "suites/bandwidth/transfer.hpp"
+#include "suites/catalogue.hpp"
+
+/// Copies between host and device: each direction by each means.
+namespace gpuvet::bandwidth {
+namespace {
+
+int count_of(Direction direction) {
+  return direction == Direction::both ? 2 : 1;
+}
+
+double one_way_rate(const Evidence& evidence, Direction direction) {
+  return metric_value(evidence.record, "rate") / count_of(direction);
+}
+
+Finding explain_slow(const Evidence& evidence, Direction direction) {
+  // With the slot hidden, the limit has already followed the link down.
+  const auto degraded = degraded_link(evidence, one_way_rate(evidence, direction));
+  if (degraded && slot_is_visible(evidence.gpu)) return *degraded;
+  if (direction == Direction::both &&
+      variable("CUDA_LAUNCH_BLOCKING", evidence.result.node.environment) == "1") {
+    return finding("environment.launch_blocking",
+                   "CUDA_LAUNCH_BLOCKING=1 keeps copies from overlapping.");
+  }
+  if (!evidence.conditions.numa_error.empty()) {
+    return finding("link.remote_numa", "Host memory was not on the GPU's NUMA node.",
+                   {evidence.conditions.numa_error});
+  }
+  return protective_slowdown(evidence).value_or(finding(
+      "link.slow", "Copies between host and GPU are slower than the link's state accounts for."));
+}
+
+Descriptor transfer(Direction direction, Means means, const char* purpose) {
+  constexpr std::array methods{
+      "Times single copies of 256 MiB of pinned memory by cudaMemcpyAsync, and verifies each.",
+      "Times a kernel that loads and stores 256 MiB of pinned memory, and verifies each copy.",
+      "Times single copies of 64 MiB of ordinary memory by cudaMemcpyAsync, and verifies each. "
+      "The CPU sets the pace, so there is no limit."};
+  Descriptor check{
+      .purpose = purpose,
+      .method = methods.at(static_cast<std::size_t>(means)),
+      .kind = Kind::on_host_link,
+      .metrics = {{.name = "rate",
+                   .unit = "GB/s",
+                   .counts = direction == Direction::both ? "bytes copied, both directions added"
+                                                          : "bytes copied"}},
+      .explain_low = [=](const Evidence& seen) { return explain_slow(seen, direction); },
+      .measure =
+          GPUVET_MEASURE([=](Context& context) { measure_transfer(context, direction, means); })};
+  if (means != Means::pageable) {
+    check.metrics.front().limit = [=](const Evidence& seen) {
+      return link_limit(seen, count_of(direction), one_way_rate(seen, direction));
+    };
+  }
+  if (means == Means::copy_engine && direction != Direction::both) check.level = Level::quick;
+  return check;
+}
+
+}  // namespace
+
+Descriptor host_to_device() {
+  return transfer(Direction::to_device, Means::copy_engine, "Pinned copies to the GPU.");
+}
+
+Descriptor device_to_host() {
+  return transfer(Direction::to_host, Means::copy_engine, "Pinned copies from the GPU.");
+}
+
+Descriptor both_ways() {
+  Descriptor check =
+      transfer(Direction::both, Means::copy_engine, "Pinned copies in both directions at once.");
+  check.requirements.inapplicable = [](const Gpu& gpu) {
+    return gpu.copy_engines < 2 ? "The GPU has one copy engine." : "";
+  };
+  return check;
+}
+
+Descriptor host_to_device_kernel() {
+  return transfer(Direction::to_device, Means::kernel, "A kernel reading host memory.");
+}
+
+Descriptor device_to_host_kernel() {
+  return transfer(Direction::to_host, Means::kernel, "A kernel writing host memory.");
+}
+
+Descriptor both_ways_kernel() {
+  return transfer(Direction::both, Means::kernel, "A kernel reading and writing host memory.");
+}
+
+Descriptor host_to_device_pageable() {
+  return transfer(Direction::to_device, Means::pageable, "Pageable copies to the GPU.");
+}
+
+Descriptor device_to_host_pageable() {
+  return transfer(Direction::to_host, Means::pageable, "Pageable copies from the GPU.");
+}
+
+}  // namespace gpuvet::bandwidth

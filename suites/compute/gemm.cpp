@@ -1,0 +1,175 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "harness/check/clock_causes.hpp"
+#include "suites/catalogue.hpp"
+#include "suites/compute/peaks.hpp"
+#include "suites/compute/precision.hpp"
+
+/// Matrix products by cuBLASLt, one check a precision.
+namespace gpuvet::compute {
+namespace {
+
+std::optional<Limit> limit_at_held_clock(const Evidence& evidence, NumberFormat format) {
+  auto limit = gemm_limit(evidence, format);
+  const double held_mhz = metric_value(evidence.record, "held_clock");
+  if (!limit || !(limit->peak > 0) || !(held_mhz > 0)) return std::nullopt;
+  limit->peak *= held_mhz / evidence.gpu.rated_sm_clock_mhz;
+  limit->basis = "the peak at the clock that was held";
+  return limit;
+}
+
+/// It stays high on a GPU that is only throttled, and falls on one that is broken.
+std::optional<double> percent_at_held_clock(const Evidence& evidence, NumberFormat format) {
+  const auto limit = limit_at_held_clock(evidence, format);
+  if (!limit) return std::nullopt;
+  return 100 * metric_value(evidence.record, "sustained") / limit->peak;
+}
+
+std::optional<Finding> explain_slow_gemm(const Evidence& evidence, NumberFormat format) {
+  // Healthy H100s give 75 to 97%, depending on the precision.
+  constexpr double sound_percent = 60;
+  const double held_mhz = metric_value(evidence.record, "held_clock");
+  const auto percent = percent_at_held_clock(evidence, format);
+  std::optional<Finding> cause = clock_cause(evidence, held_mhz);
+  if (!percent) return cause;
+  if (*percent < sound_percent && !protective_slowdown(evidence)) {
+    cause = finding("compute.slow_at_clock",
+                    "Matrix products are slow even for the clock that was held.");
+  }
+  if (cause) {
+    cause->evidence.push_back(fmt::format("{:.0f}% of the peak at the {} MHz that were held",
+                                          *percent, figure_text(held_mhz)));
+  }
+  return cause;
+}
+
+std::string gemm_note(const Evidence& evidence, NumberFormat format) {
+  std::string note = "sustained; burst " + figure_text(metric_value(evidence.record, "burst"));
+  const std::string held = figure_text(metric_value(evidence.record, "held_clock"));
+  const auto percent = percent_at_held_clock(evidence, format);
+  return note +
+         (percent ? fmt::format("; {:.0f}% at {} MHz", *percent, held) : "; " + held + " MHz");
+}
+
+std::string bound_text(const Precision& precision) {
+  if (precision.spread_error == 0) return "exactly";
+  return fmt::format(
+      "within 2^{:.0f} of its size plus 2^{:.0f} of the elements' standard deviation",
+      std::log2(precision.relative_error), std::log2(precision.spread_error));
+}
+
+Descriptor gemm(const Precision& precision, Requirements requirements) {
+  const NumberFormat format = precision.input;
+  const char* unit = format == NumberFormat::int8 ? "TOP/s" : "TFLOP/s";
+  const auto limit = [=](const Evidence& seen) { return gemm_limit(seen, format); };
+  const auto at_held_clock = [=](const Evidence& seen) {
+    return limit_at_held_clock(seen, format);
+  };
+  return {
+      .purpose = fmt::format("{} matrix products are right and fast.", precision.name),
+      .method = fmt::format(
+          "cuBLASLt multiplies random matrices of order {}. A plain kernel computes the first "
+          "product again, and every element must agree {}. Each repeat must equal the first bit "
+          "for bit.",
+          precision.order, bound_text(precision)),
+      .deadline_seconds = 60,
+      .requirements = std::move(requirements),
+      .metrics = {{.name = "sustained",
+                   .unit = unit,
+                   .counts = "2 x order^3 a product; the mean over the window, after a lead-in",
+                   .limit = limit},
+                  {.name = "burst",
+                   .unit = unit,
+                   .counts = "the same; the median of ten products after a rest",
+                   .limit = limit},
+                  {.name = "sustained_at_held_clock",
+                   .unit = unit,
+                   .counts = "the sustained figure, whose peak here is that of the held clock",
+                   .limit = at_held_clock},
+                  {.name = "held_clock",
+                   .unit = "MHz",
+                   .better = Better::none,
+                   .counts = "SM cycles over time in the window, read on the GPU"}},
+      .explain_low = [=](const Evidence& seen) { return explain_slow_gemm(seen, format); },
+      .note = [=](const Evidence& seen) { return gemm_note(seen, format); },
+      .measure = GPUVET_MEASURE([=](Context& context) { measure_gemm(context, precision); })};
+}
+
+}  // namespace
+
+Descriptor gemm_fp64() {
+  return gemm({.name = "FP64",
+               .input = NumberFormat::fp64,
+               .output = NumberFormat::fp64,
+               .order = 4096,
+               .relative_error = 0x1p-52,
+               .spread_error = 0x1p-40},
+              {});
+}
+
+Descriptor gemm_fp32() {
+  return gemm({.name = "FP32",
+               .input = NumberFormat::fp32,
+               .output = NumberFormat::fp32,
+               .order = 4096,
+               .relative_error = 0x1p-23,
+               .spread_error = 0x1p-12},
+              {});
+}
+
+Descriptor gemm_tf32() {
+  return gemm({.name = "TF32",
+               .input = NumberFormat::tf32,
+               .output = NumberFormat::fp32,
+               .order = 8192,
+               .relative_error = 0x1p-23,
+               .spread_error = 0x1p-9},
+              {.compute_capability = 80});
+}
+
+Descriptor gemm_fp16() {
+  return gemm({.name = "FP16",
+               .input = NumberFormat::fp16,
+               .output = NumberFormat::fp16,
+               .order = 8192,
+               .relative_error = 0x1p-11,
+               .spread_error = 0x1p-9},
+              {.compute_capability = 70});
+}
+
+Descriptor gemm_bf16() {
+  Descriptor check = gemm({.name = "BF16",
+                           .input = NumberFormat::bf16,
+                           .output = NumberFormat::bf16,
+                           .order = 8192,
+                           .relative_error = 0x1p-8,
+                           .spread_error = 0x1p-9},
+                          {.compute_capability = 80});
+  check.level = Level::quick;
+  return check;
+}
+
+Descriptor gemm_fp8() {
+  // Fast accumulation keeps only about 14 bits.
+  return gemm({.name = "FP8",
+               .input = NumberFormat::fp8,
+               .output = NumberFormat::bf16,
+               .order = 8192,
+               .relative_error = 0x1p-6,
+               .spread_error = 0x1p-4},
+              {.driver_cuda_version = "11.8", .compute_capability = 89});
+}
+
+Descriptor gemm_int8() {
+  return gemm({.name = "INT8",
+               .input = NumberFormat::int8,
+               .output = NumberFormat::int32,
+               .order = 8192,
+               .relative_error = 0,
+               .spread_error = 0},
+              {.compute_capability = 75});
+}
+
+}  // namespace gpuvet::compute

@@ -1,0 +1,78 @@
+#include <cmath>
+#include <numeric>
+#include <thread>
+
+#include "harness/util/statistics.hpp"
+#include "harness/worker/repetitions.hpp"
+#include "suites/compute/gemm_workload.hpp"
+
+/// The course of a GEMM check:
+///
+///   first product | rest | burst | its verification | lead-in | sustained window
+///
+/// After a rest, an H100 holds its top rate for about 25 ms. Then its power controller takes
+/// over, and swings by 15% about once a second; so the window is long, and its figure a mean.
+namespace gpuvet::compute {
+namespace {
+
+constexpr std::chrono::milliseconds rest{100};
+constexpr double lead_in_seconds = 0.2;
+constexpr double batch_seconds = 0.1;
+
+std::size_t products_within(double seconds, double seconds_each, double most) {
+  return static_cast<std::size_t>(std::clamp(std::round(seconds / seconds_each), 1.0, most));
+}
+
+double mean(const std::vector<double>& values) {
+  return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
+
+std::vector<double> tera_rates(double operations, std::vector<double> seconds) {
+  for (double& each : seconds) each = operations / each / 1e12;
+  return seconds;
+}
+
+double window_seconds(const Context& context, const Precision& precision) {
+  // FP64 and FP32 draw less power, and are steady sooner.
+  if (context.is_quick() || precision.input <= NumberFormat::fp32) return 1;
+  return 2.4;
+}
+
+}  // namespace
+
+void measure_gemm(Context& context, const Precision& precision) {
+  GemmWorkload workload(context, precision);
+  double seconds_each = workload.repeat(1).elapsed_seconds;
+  std::this_thread::sleep_for(rest);
+  const Batch burst = workload.repeat(products_within(1, seconds_each, 10));
+  const std::vector<double> burst_rates = tera_rates(workload.operations(), burst.product_seconds);
+  context.metric("burst", median(burst_rates), burst_rates);
+  workload.verify_first();
+
+  constexpr double most_products = 1000;
+  seconds_each = burst.elapsed_seconds / static_cast<double>(burst_rates.size());
+  const std::size_t lead_in = products_within(lead_in_seconds, seconds_each, most_products);
+  seconds_each = workload.repeat(lead_in).elapsed_seconds / static_cast<double>(lead_in);
+
+  const double window = window_seconds(context, precision);
+  context.parameter("window_seconds", Value(window));
+  const std::size_t products = products_within(batch_seconds, seconds_each, most_products);
+  const auto batches = static_cast<int>(products_within(
+      window, seconds_each * static_cast<double>(products), window / batch_seconds));
+  std::vector<double> clocks_mhz;
+  double elapsed = 0;
+  const std::vector<double> seconds = repeat(batches, [&](int) {
+    const Batch batch = workload.repeat(products);
+    clocks_mhz.push_back(batch.clock_mhz);
+    elapsed += batch.elapsed_seconds;
+    return mean(batch.product_seconds);
+  });
+  const double sustained = workload.operations() / mean(seconds) / 1e12;
+  context.metric("sustained", sustained, tera_rates(workload.operations(), seconds));
+  context.metric("sustained_at_held_clock", sustained);
+  context.metric("held_clock", mean(clocks_mhz), clocks_mhz);
+  context.detail("window_share_in_products",
+                 mean(seconds) * batches * static_cast<double>(products) / elapsed);
+}
+
+}  // namespace gpuvet::compute

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "harness/worker/context.hpp"
+#include "suites/compute/matmul.hpp"
+#include "suites/compute/precision.hpp"
+
+namespace gpuvet::compute {
+
+struct Batch {
+  /// Of each product alone, without its comparison.
+  std::vector<double> product_seconds;
+  double elapsed_seconds = 0;
+  double clock_mhz = 0;
+};
+
+/// One product, computed once and then again and again.
+class GemmWorkload {
+ public:
+  /// Makes the operands and computes the first product.
+  GemmWorkload(Context& context, const Precision& precision);
+
+  [[nodiscard]] double operations() const;
+
+  /// Holds every element of the first product against the precision's bound.
+  void verify_first();
+  /// Repeats the product back to back, and compares each repeat with the first.
+  Batch repeat(std::size_t products);
+
+ private:
+  Context* context_;
+  Precision precision_;
+  unsigned order_;
+  Buffer a_;
+  Buffer b_;
+  Buffer first_;
+  Buffer repeat_;
+  kernels::Product product_;
+  Matmul matmul_;
+  std::vector<Event> events_;
+  DeviceValue<kernels::ClockStamps> stamps_before_;
+  DeviceValue<kernels::ClockStamps> stamps_after_;
+  std::size_t repeats_done_ = 0;
+};
+
+}  // namespace gpuvet::compute

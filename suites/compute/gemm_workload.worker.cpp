@@ -1,0 +1,126 @@
+#include "suites/compute/gemm_workload.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <span>
+
+#include "harness/util/statistics.hpp"
+#include "kernels/memory.hpp"
+
+namespace gpuvet::compute {
+namespace {
+
+/// Halved until a matrix of floats takes at most a sixteenth of the memory, which is so from 4 GiB.
+unsigned order_for(const Context& context, const Precision& precision) {
+  unsigned order = precision.order;
+  while (order > 2 * kernels::order_multiple &&
+         std::size_t{order} * order * sizeof(float) > context.gpu().memory_bytes / 16) {
+    order /= 2;
+  }
+  return order;
+}
+
+Buffer matrix(unsigned order, NumberFormat format) {
+  return Buffer::on_device(std::size_t{order} * order * kernels::size_of(format));
+}
+
+double clock_mhz_between(const kernels::ClockStamps& before, const kernels::ClockStamps& after) {
+  std::vector<double> clocks;
+  for (unsigned sm = 0; sm < kernels::ClockStamps::capacity; ++sm) {
+    if (before.time_ns[sm] == 0 || after.time_ns[sm] <= before.time_ns[sm]) continue;
+    clocks.push_back(1e3 * static_cast<double>(after.cycles[sm] - before.cycles[sm]) /
+                     static_cast<double>(after.time_ns[sm] - before.time_ns[sm]));
+  }
+  return median(clocks);
+}
+
+}  // namespace
+
+GemmWorkload::GemmWorkload(Context& context, const Precision& precision)
+    : context_(&context),
+      precision_(precision),
+      order_(order_for(context, precision)),
+      a_(matrix(order_, precision.input)),
+      b_(matrix(order_, precision.input)),
+      first_(matrix(order_, precision.output)),
+      repeat_(matrix(order_, precision.output)),
+      product_{.order = order_,
+               .input = precision.input,
+               .output = precision.output,
+               .a = a_.span(),
+               .b = b_.span(),
+               .d = first_.span()},
+      matmul_(product_),
+      stamps_before_(context.stream()),
+      stamps_after_(context.stream()) {
+  context.parameter("order", std::size_t{order_});
+  context.detail("cublaslt_version", matmul_.library_version());
+  context.detail("cublaslt_path", matmul_.library_path());
+  const Stream& stream = context.stream();
+  require(kernels::fill_matrix(a_.span(), precision.input, 1, stream.get()), "making operands");
+  require(kernels::fill_matrix(b_.span(), precision.input, 2, stream.get()), "making operands");
+  // Memory that was freed may still hold a right answer.
+  context.device().fill(first_.span(), {.seed = 3});
+  context.device().fill(repeat_.span(), {.seed = 4});
+  matmul_.enqueue(first_.span(), stream);
+}
+
+double GemmWorkload::operations() const {
+  return 2 * std::pow(order_, 3);
+}
+
+void GemmWorkload::verify_first() {
+  const kernels::ErrorBound bound{.relative = precision_.relative_error,
+                                  .absolute = precision_.spread_error * std::sqrt(order_) / 3};
+  const DeviceValue<kernels::ProductLog> device_log(context_->stream());
+  require(kernels::check_product(product_, bound, device_log.get(), context_->stream().get()),
+          "verifying the first product");
+  const kernels::ProductLog log = device_log.read();
+  std::vector<WrongValue> examples;
+  for (const kernels::WrongElement& wrong :
+       std::span(log.first, std::min<std::size_t>(log.count, kernels::ProductLog::capacity))) {
+    examples.push_back(
+        {.place = fmt::format("first product, row {}, column {}", wrong.row, wrong.column),
+         .expected = fmt::format("{}", wrong.expected),
+         .found = fmt::format("{}", wrong.found)});
+  }
+  context_->verifier().add(first_.span().bytes, log.count, examples);
+  context_->detail("error_bound_relative", bound.relative);
+  context_->detail("error_bound_absolute", bound.absolute);
+  context_->detail("worst_error_share_of_bound", log.worst_millionths / 1e6);
+}
+
+Batch GemmWorkload::repeat(std::size_t products) {
+  const Stream& stream = context_->stream();
+  Verifier& verifier = context_->verifier();
+  const auto sms = static_cast<unsigned>(context_->gpu().sm_count);
+  events_.resize(std::max(events_.size(), 2 * products));
+  stamps_before_.clear();
+  stamps_after_.clear();
+
+  Batch batch;
+  batch.elapsed_seconds = context_->device().time([&] {
+    require(kernels::stamp_clocks(stamps_before_.get(), sms, stream.get()), "reading the clocks");
+    for (std::size_t i = 0; i < products; ++i) {
+      events_[2 * i].record(stream.get());
+      matmul_.enqueue(repeat_.span(), stream);
+      events_[(2 * i) + 1].record(stream.get());
+      require(
+          kernels::compare_and_spoil(repeat_.span(), first_.span(), verifier.log(), stream.get()),
+          "comparing a repeat");
+    }
+    require(kernels::stamp_clocks(stamps_after_.get(), sms, stream.get()), "reading the clocks");
+  });
+  for (std::size_t i = 0; i < products; ++i) {
+    batch.product_seconds.push_back(events_[(2 * i) + 1].seconds_since(events_[2 * i]));
+  }
+  batch.clock_mhz = clock_mhz_between(stamps_before_.read(), stamps_after_.read());
+  verifier.collect(
+      products * first_.span().bytes,
+      fmt::format("repeats {} to {}, offset", repeats_done_ + 1, repeats_done_ + products));
+  repeats_done_ += products;
+  return batch;
+}
+
+}  // namespace gpuvet::compute

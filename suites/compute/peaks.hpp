@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "harness/check/descriptor.hpp"
+#include "kernels/number_format.hpp"
+
+namespace gpuvet::compute {
+
+/// The GPU's peak for dense matrix products, in 10^12 operations a second.
+std::optional<Limit> gemm_limit(const Evidence& evidence, kernels::NumberFormat format);
+
+}  // namespace gpuvet::compute

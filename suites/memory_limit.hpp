@@ -1,0 +1,25 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/check/descriptor.hpp"
+
+namespace gpuvet {
+
+/// Two transfers a clock over the whole bus, in GB/s.
+inline std::optional<Limit> memory_limit(const Evidence& evidence) {
+  const Gpu& gpu = evidence.gpu;
+  // An instance has an unstated share of the memory, and an integrated GPU shares the CPU's.
+  if (gpu.mig || gpu.integrated) return std::nullopt;
+  const double per_mhz = 2e-3 * gpu.memory_bus_bits / 8;
+  const double seen_mhz = evidence.conditions.memory_clock_mhz.value_or(Spread{}).max;
+  const int rated_mhz = gpu.rated_memory_clock_mhz;
+  return Limit{.peak = per_mhz * rated_mhz,
+               .ceiling = per_mhz *
+                          std::max<double>(std::max(rated_mhz, gpu.max_memory_clock_mhz), seen_mhz),
+               .basis = fmt::format("{} MHz x {} bits", rated_mhz, gpu.memory_bus_bits)};
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,77 @@
+#include <cuda.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
+#include <map>
+
+#include "tests/stand_in/settings.hpp"
+
+using stand_in::number;
+
+CUresult cuDriverGetVersion(int* driverVersion) {
+  *driverVersion = number("cuda_version", CUDA_VERSION);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuInit(unsigned int /*Flags*/) {
+  if (stand_in::setting("crash") == "init") std::abort();
+  while (stand_in::setting("hang") == "init") pause();
+  return static_cast<CUresult>(number("gpus", 1) == 0 ? CUDA_ERROR_NO_DEVICE : number("init"));
+}
+
+CUresult cuGetErrorName(CUresult /*error*/, const char** pStr) {
+  *pStr = "CUDA_ERROR_OF_THE_STAND_IN";
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int* count) {
+  *count = number("gpus", 1);
+  return CUDA_SUCCESS;
+}
+
+/// CUDA's order is not the bus's: here it is the reverse.
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  *device = number("gpus", 1) - 1 - ordinal;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char* name, int len, CUdevice /*dev*/) {
+  std::strncpy(name, "Made-up GPU", static_cast<std::size_t>(len));
+  return static_cast<CUresult>(number("name_error"));
+}
+
+/// A domain that no real machine has, so sysfs knows nothing of it.
+CUresult cuDeviceGetPCIBusId(char* pciBusId, int len, CUdevice dev) {
+  const int length =
+      std::snprintf(pciBusId, static_cast<std::size_t>(len), "FFFE:%02X:00.0", 0x3A + dev);
+  return length < len ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice dev) {
+  std::memset(uuid, stand_in::uuid_byte(dev), sizeof *uuid);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice /*dev*/) {
+  *bytes = stand_in::memory_bytes;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int* pi, CUdevice_attribute attrib, CUdevice /*dev*/) {
+  const std::map<CUdevice_attribute, int> values{
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, number("capability", 90) / 10},
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, number("capability", 90) % 10},
+      {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 1},
+      {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 256 * 1024},
+      {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, stand_in::bus_bits},
+      {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, stand_in::rated_clock_mhz * 1000},
+      {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, stand_in::memory_clock_mhz * 1000},
+      {CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT, number("copy_engines", 3)},
+      {CU_DEVICE_ATTRIBUTE_ECC_ENABLED, number("ecc", 1)},
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, number("compute_mode")}};
+  const auto found = values.find(attrib);
+  if (found == values.end()) return CUDA_ERROR_INVALID_VALUE;
+  *pi = found->second;
+  return CUDA_SUCCESS;
+}

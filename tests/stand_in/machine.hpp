@@ -1,0 +1,30 @@
+#pragma once
+
+#include <driver_types.h>
+
+#include <string>
+
+#include "kernels/span.hpp"
+
+/// A stream is its own clock: work is done at once, and only adds to it.
+struct CUstream_st {
+  double seconds = 1;
+};
+
+namespace stand_in {
+
+/// Where `corrupt=` flips a bit, and which.
+inline constexpr std::size_t flipped_offset = 0x48;
+inline constexpr unsigned char flipped_bit = 0x20;
+
+/// Books work that took `seconds` and wrote `output`, and does to it what $STAND_IN asks for
+/// work of this name: corrupt, slow, fast, crash, hang, gpu_hang, fault or error.
+cudaError_t perform(const std::string& name, cudaStream_t stream, double seconds,
+                    gpuvet::kernels::Span output = {});
+
+/// The seconds to move `bytes` between two places, either of which may be host memory.
+double transfer_seconds(const void* target, const void* source, std::size_t bytes);
+/// The seconds for `bytes` of traffic in device memory.
+double memory_seconds(std::size_t bytes);
+
+}  // namespace stand_in

@@ -1,0 +1,208 @@
+#include <cuda_runtime_api.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <map>
+#include <vector>
+
+#include "tests/stand_in/machine.hpp"
+#include "tests/stand_in/settings.hpp"
+
+/// The CUDA runtime, linked in place of the real one, which would reject the stand-in libcuda.
+
+struct CUevent_st {
+  double seconds = 0;
+};
+
+namespace stand_in {
+namespace {
+
+struct Machine {
+  std::map<const void*, std::vector<uint4>> device_memory;
+  std::size_t free_bytes = memory_bytes / 100 * static_cast<std::size_t>(number("free", 100));
+  cudaError_t sticky_state = cudaSuccess;
+  std::atomic<bool> has_context = false;
+  std::atomic<bool> has_worked = false;
+};
+
+Machine& machine() {
+  static Machine one;
+  return one;
+}
+
+bool is_on_device(const void* address) {
+  const auto& blocks = machine().device_memory;
+  const auto after = blocks.upper_bound(address);
+  if (after == blocks.begin()) return false;
+  const std::vector<uint4>& block = std::prev(after)->second;
+  return address < block.data() + block.size();
+}
+
+}  // namespace
+
+cudaError_t perform(const std::string& name, cudaStream_t stream, double seconds,
+                    gpuvet::kernels::Span output) {
+  if (name != "spin" && name != "small") machine().has_worked = true;
+  if (setting("crash") == name) std::abort();
+  while (setting("hang") == name) pause();
+  if (setting("error") == name) return cudaErrorUnknown;
+  if (setting("fault") == name) machine().sticky_state = cudaErrorECCUncorrectable;
+  if (setting("gpu_hang") == name) machine().sticky_state = cudaErrorNotReady;
+  if (setting("corrupt") == name && output.bytes > flipped_offset) {
+    output.as<unsigned char>()[flipped_offset] ^= flipped_bit;
+  }
+  if (setting("slow") == name) seconds *= 4;
+  if (setting("fast") == name) seconds /= 2;
+  stream->seconds += seconds;
+  return cudaSuccess;
+}
+
+double memory_seconds(std::size_t bytes) {
+  return static_cast<double>(bytes) / (0.93 * 2e6 * memory_clock_mhz * bus_bits / 8);
+}
+
+double transfer_seconds(const void* target, const void* source, std::size_t bytes) {
+  if (is_on_device(target) && is_on_device(source)) return memory_seconds(2 * bytes);
+  return static_cast<double>(bytes) / (52e9 * number("width", 16) / 16);
+}
+
+}  // namespace stand_in
+
+using stand_in::machine;
+
+extern "C" bool stand_in_has_context() {
+  return machine().has_context;
+}
+extern "C" bool stand_in_has_worked() {
+  return machine().has_worked;
+}
+
+cudaError_t cudaGetLastError() {
+  return cudaSuccess;
+}
+const char* cudaGetErrorName(cudaError_t /*error*/) {
+  return "cudaErrorOfTheStandIn";
+}
+const char* cudaGetErrorString(cudaError_t /*error*/) {
+  return "an error of the stand-in";
+}
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = stand_in::number("gpus", 1);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
+  std::memset(&prop->uuid, stand_in::uuid_byte(device), sizeof prop->uuid);
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+  // Only the GPU that `only=` names misbehaves.
+  if (stand_in::number("only", device) != device) unsetenv("STAND_IN");
+  machine().has_context = true;
+  return static_cast<cudaError_t>(stand_in::number("context"));
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  *device = 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attr*/, int /*device*/) {
+  *value = stand_in::number("mps");
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
+  *free = machine().free_bytes;
+  *total = stand_in::memory_bytes;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMalloc(void** devPtr, std::size_t size) {
+  const std::size_t largest = std::stoul(stand_in::setting("largest_block", "1000000000"));
+  std::vector<uint4> block((size + sizeof(uint4) - 1) / sizeof(uint4));
+  const std::size_t bytes = block.size() * sizeof(uint4);
+  if (bytes > std::min(machine().free_bytes, largest)) return cudaErrorMemoryAllocation;
+  machine().free_bytes -= bytes;
+  *devPtr = block.data();
+  machine().device_memory[*devPtr] = std::move(block);
+  return cudaSuccess;
+}
+
+cudaError_t cudaFree(void* devPtr) {
+  // As the real one does, it waits for the GPU.
+  while (machine().sticky_state == cudaErrorNotReady) pause();
+  if (const auto block = machine().device_memory.extract(devPtr)) {
+    machine().free_bytes += block.mapped().size() * sizeof(uint4);
+  }
+  return cudaSuccess;
+}
+
+cudaError_t cudaHostAlloc(void** pHost, std::size_t size, unsigned int /*flags*/) {
+  *pHost = new uint4[size / sizeof(uint4)]();
+  return cudaSuccess;
+}
+
+cudaError_t cudaFreeHost(void* ptr) {
+  delete[] static_cast<uint4*>(ptr);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemsetAsync(void* devPtr, int value, std::size_t count, cudaStream_t /*stream*/) {
+  std::memset(devPtr, value, count);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemcpyAsync(void* dst, const void* src, std::size_t count, cudaMemcpyKind /*kind*/,
+                            cudaStream_t stream) {
+  std::memcpy(dst, src, count);
+  std::string name = stand_in::is_on_device(dst) ? "to_device" : "to_host";
+  if (stand_in::is_on_device(dst) && stand_in::is_on_device(src)) name = "memcpy";
+  // Logs and stamps on their way to the host, which are not the data under test.
+  if (name == "to_host" && count % gpuvet::kernels::granule_bytes != 0) name = "small";
+  return stand_in::perform(name, stream, stand_in::transfer_seconds(dst, src, count),
+                           {.data = dst, .bytes = count});
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* pStream, unsigned int /*flags*/) {
+  *pStream = new CUstream_st;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  delete stream;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t /*stream*/) {
+  return machine().sticky_state;
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned int /*flags*/) {
+  stream->seconds = std::max(stream->seconds, event->seconds);
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t* event) {
+  *event = new CUevent_st;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  delete event;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  event->seconds = stream->seconds;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) {
+  *ms = static_cast<float>(1e3 * (end->seconds - start->seconds));
+  return cudaSuccess;
+}

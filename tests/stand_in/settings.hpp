@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdlib>
+#include <string>
+
+/// A made-up GPU for tests, with the libraries that would drive it. It has an H100's memory and
+/// link, but so little memory and so slow an SM that a CPU can do its work. Its time is computed.
+///
+/// $STAND_IN, as "gpus=2 corrupt=copy", changes it and makes it misbehave.
+namespace stand_in {
+
+inline std::string setting(const std::string& key, const std::string& otherwise = {}) {
+  const char* all = std::getenv("STAND_IN");
+  const std::string text = " " + std::string(all == nullptr ? "" : all) + " ";
+  const auto at = text.find(" " + key + "=");
+  if (at == std::string::npos) return otherwise;
+  const auto start = at + key.size() + 2;
+  return text.substr(start, text.find(' ', start) - start);
+}
+
+inline int number(const std::string& key, int otherwise = 0) {
+  return std::stoi(setting(key, std::to_string(otherwise)), nullptr, 0);
+}
+
+inline constexpr std::size_t memory_bytes = (std::size_t{8} << 20U) + (256U << 10U);
+inline constexpr int rated_clock_mhz = 4;
+inline constexpr int memory_clock_mhz = 2619;
+inline constexpr int bus_bits = 5120;
+
+inline int clock_mhz() {
+  return number("clock_mhz", rated_clock_mhz);
+}
+
+/// Every byte of a GPU's UUID.
+inline char uuid_byte(int gpu) {
+  return static_cast<char>(0xA0 + gpu);
+}
+
+}  // namespace stand_in
