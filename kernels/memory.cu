@@ -9,9 +9,9 @@ namespace {
 
 // Reads want many loads in flight. Mixed traffic wants the narrowest front, since the memory
 // loses time on each turn between reading and writing. docs/performance.md has the survey.
-using ReadTiling = Tiling<256, 8>;
-using WriteTiling = Tiling<256, 2>;
-using MixedTiling = Tiling<1024, 1>;
+using ReadTiling = Tiling<256, 4>;
+using WriteTiling = Tiling<512, 1>;
+using MixedTiling = Tiling<128, 1>;
 
 template <PatternKind Kind>
 __global__ void __launch_bounds__(WriteTiling::threads)
@@ -29,7 +29,7 @@ __global__ void __launch_bounds__(ReadTiling::threads)
   uint4 found[ReadTiling::per_thread];
 #pragma unroll
   for (unsigned step = 0; step < ReadTiling::per_thread; ++step) {
-    found[step] = __ldcs(source + ReadTiling::index(step));
+    found[step] = source[ReadTiling::index(step)];
   }
 #pragma unroll
   for (unsigned step = 0; step < ReadTiling::per_thread; ++step) {

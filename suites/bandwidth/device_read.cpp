@@ -10,14 +10,14 @@ namespace gpuvet::bandwidth {
 
 #ifdef GPUVET_WORKER
 static void measure_device_read(Context& context) {
-  const Buffer buffer = Buffer::on_device(context.fitting(8 * gib, 8));
+  const Buffer buffer = Buffer::on_device(context.fitting(16 * gib, 4));
   const Span array = buffer.span();
   context.parameter("array_bytes", array.bytes);
   const Pattern pattern{.seed = 1};
   context.device().fill(array, pattern);
 
   Verifier& verifier = context.verifier();
-  auto seconds = Context::sample(21, [&](std::uint32_t) {
+  auto seconds = Context::sample(11, [&](std::uint32_t) {
     const double elapsed = context.device().time([&] {
       require(kernels::verify(array, pattern, verifier.log(), context.stream().get()), "reading");
     });
@@ -31,7 +31,7 @@ static void measure_device_read(Context& context) {
 Descriptor device_read() {
   return {
       .purpose = "How fast a kernel reads device memory.",
-      .method = "Reads up to 8 GiB of random data, and compares every word in the timed kernel.",
+      .method = "Reads up to 16 GiB of random data, and compares every word in the timed kernel.",
       .level = Level::quick,
       .metrics = {{.name = "rate", .unit = "GB/s", .counts = "bytes read", .limit = memory_limit}},
       .measure = GPUVET_MEASURE(measure_device_read)};
