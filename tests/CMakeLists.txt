@@ -1,4 +1,44 @@
+include(GoogleTest)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(stand_in_folder ${CMAKE_CURRENT_BINARY_DIR}/stand_in/lib)
-add_subdirectory(stand_in)
-add_subdirectory(kernels)
+# Unoptimised, the tests compile in half the time.
+add_compile_options(-O0)
+
+add_executable(fake_worker supervisor/fake_worker.cpp)
+target_link_libraries(fake_worker gpuvet_core)
+
+file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
+list(FILTER sources EXCLUDE REGEX "/tests/kernels/[^/]*$")
+if(NOT GPUVET_CUDA)
+  list(FILTER sources EXCLUDE REGEX "/tests/(worker/|cli/(run|signals|gtest|.*_faults))[^/]*$")
+endif()
+add_executable(host_tests ${sources})
+target_link_libraries(host_tests gpuvet_descriptors GTest::gmock GTest::gtest_main)
+add_dependencies(host_tests gpuvet fake_worker)
+target_compile_definitions(host_tests PRIVATE
+  SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
+  BIN_FOLDER="${PROJECT_BINARY_DIR}/bin"
+  STAND_IN_FOLDER="${stand_in_folder}"
+  FAKE_WORKER="${CMAKE_CURRENT_BINARY_DIR}/fake_worker"
+  TOOLKIT_STUB="${CUDAToolkit_LIBRARY_DIR}/stubs/libcuda.so"
+  CTEST="${CMAKE_CTEST_COMMAND}")
+find_path(NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+if(NVML_INCLUDE_DIR)
+  target_include_directories(host_tests SYSTEM PRIVATE ${NVML_INCLUDE_DIR})
+endif()
+gtest_discover_tests(host_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                     PROPERTIES LABELS host TIMEOUT 300)
+
+find_package(Python3 3.10 COMPONENTS Interpreter QUIET)
+if(Python3_FOUND)
+  add_test(NAME scripts COMMAND Python3::Interpreter -B -m unittest discover -p *_test.py
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
+  set_tests_properties(scripts PROPERTIES LABELS host)
+endif()
+
+if(GPUVET_CUDA)
+  add_subdirectory(stand_in)
+  add_subdirectory(kernels)
+  target_link_libraries(host_tests gpuvet_measuring)
+  add_dependencies(host_tests stand_in_worker gpuvet-gtest)
+endif()

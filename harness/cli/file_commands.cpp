@@ -52,6 +52,7 @@ int show(const Arguments& arguments, const Catalogue& catalogue) {
 }
 
 int judge(const Arguments& arguments, const Catalogue& catalogue) {
+  require_distinct(arguments.output, arguments.policy);
   Result result = load_result(arguments.file, catalogue);
   Policy policy =
       arguments.policy.empty() ? stored_policy(result) : load_policy(arguments.policy, catalogue);
@@ -66,13 +67,11 @@ int judge(const Arguments& arguments, const Catalogue& catalogue) {
 int policy(const Arguments& arguments, const Catalogue& catalogue) {
   const std::string text =
       derive_policy_text(load_result(arguments.file, catalogue), arguments.file);
-  if (!arguments.output) {
-    print(text);
-  } else if (std::error_code absent;
-             std::filesystem::equivalent(*arguments.output, arguments.file, absent)) {
-    throw InputError(arguments.file + ": is the result, and would be overwritten");
-  } else {
+  require_distinct(arguments.output, arguments.file);
+  if (arguments.output) {
     OutputFile(*arguments.output).write(text);
+  } else {
+    print(text);
   }
   return exit_pass;
 }

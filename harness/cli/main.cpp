@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include <cmath>
 #include <csignal>
 
 #include "harness/cli/commands.hpp"
@@ -14,9 +15,21 @@ namespace {
 
 using Command = int (*)(const Arguments&, const Catalogue&);
 
-/// An unset shell variable must not quietly mean "no policy" or "every GPU".
+/// An unset shell variable must not quietly mean "no policy".
 CLI::Validator not_empty() {
   return {[](const std::string& text) { return text.empty() ? "the value is empty" : ""; }, ""};
+}
+
+/// Split here, because the parser would drop the empty parts of "0,,1".
+CLI::Option* add_list(CLI::App& command, const std::string& name, Strings& list,
+                      const std::string& description) {
+  const auto append = [&list, name](const Strings& values) {
+    for (const std::string& part : split(join(values, ","), ',')) {
+      if (trim(part).empty()) throw InputError(name + ": a value is empty");
+      list.push_back(trim(part));
+    }
+  };
+  return command.add_option_function<Strings>(name, append, description);
 }
 
 void add_format(CLI::App& command, Arguments& arguments, const Strings& formats) {
@@ -29,12 +42,9 @@ void add_selection(CLI::App& command, Arguments& arguments) {
   command.add_option("--level", arguments.level, "How thorough to be")
       ->check(CLI::IsMember({"quick", "standard"}))
       ->capture_default_str();
-  command.add_option("--only", arguments.only, "Keep only these checks, and the driver's")
-      ->type_name("GLOB")
-      ->delimiter(',');
-  command.add_option("--skip", arguments.skip, "Leave these checks out")
-      ->type_name("GLOB")
-      ->delimiter(',');
+  add_list(command, "--only", arguments.only, "Keep only these checks, and the driver's")
+      ->type_name("GLOB");
+  add_list(command, "--skip", arguments.skip, "Leave these checks out")->type_name("GLOB");
 }
 
 void add_judging(CLI::App& command, Arguments& arguments) {
@@ -57,10 +67,8 @@ void add_output(CLI::App& command, Arguments& arguments, const std::string& desc
 
 void add_run_options(CLI::App& command, Arguments& arguments) {
   add_selection(command, arguments);
-  command.add_option("--gpu", arguments.gpu, "Indices in PCI order, UUIDs or bus ids")
-      ->type_name("LIST")
-      ->delimiter(',')
-      ->check(not_empty());
+  add_list(command, "--gpu", arguments.gpu, "Indices in PCI order, UUIDs or bus ids")
+      ->type_name("LIST");
   add_output(command, arguments, "The JSON result (default: a new file in this folder)");
   add_judging(command, arguments);
   command.add_option("--label", arguments.labels, "Stored in the result")->type_name("KEY=VALUE");
@@ -123,6 +131,7 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{} (see --help)", error.what()));
   }
+  if (std::isnan(arguments.timeout_scale)) throw InputError("--timeout-scale needs a number");
   if (chosen == nullptr) throw InputError("a command is needed; try `gpuvet run`.\n" + app.help());
   return chosen(arguments, catalogue());
 }

@@ -1,6 +1,7 @@
 #include "harness/cli/output.hpp"
 
 #include <cerrno>
+#include <filesystem>
 
 #include "harness/cli/commands.hpp"
 #include "harness/report/text_report.hpp"
@@ -25,6 +26,12 @@ void tell(const std::string& message) {
 void print_result(const Result& result, const std::string& format) {
   print(format == "json" ? to_json_document(result)
                          : text_report(result, Style::of(STDOUT_FILENO)));
+}
+
+void require_distinct(const std::optional<std::string>& output, const std::string& input) {
+  if (std::error_code absent; output && std::filesystem::equivalent(*output, input, absent)) {
+    throw InputError(input + ": is an input, and --output would overwrite it");
+  }
 }
 
 int exit_code(Verdict verdict) {

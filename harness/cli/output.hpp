@@ -14,6 +14,9 @@ void tell(const std::string& message);
 
 void print_result(const Result& result, const std::string& format);
 
+/// Throws InputError if `output` is the same file as `input`.
+void require_distinct(const std::optional<std::string>& output, const std::string& input);
+
 int exit_code(Verdict verdict);
 
 }  // namespace gpuvet::cli

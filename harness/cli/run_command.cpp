@@ -44,12 +44,8 @@ std::string temporary_path() {
 }
 
 OutputFile choose_output(const Arguments& arguments) {
-  if (arguments.output) {
-    if (std::error_code absent; fs::equivalent(*arguments.output, arguments.policy, absent)) {
-      throw InputError(*arguments.output + ": is the policy, and would be overwritten");
-    }
-    return OutputFile(*arguments.output);
-  }
+  require_distinct(arguments.output, arguments.policy);
+  if (arguments.output) return OutputFile(*arguments.output);
   try {
     return OutputFile(fresh_name());
   } catch (const InputError&) {

@@ -92,7 +92,7 @@ std::vector<int> select_gpus(const std::vector<Gpu>& gpus, const Strings& names)
   for (const std::string& name : names) {
     std::size_t matches = 0;
     for (const Gpu& gpu : gpus) {
-      if (!is_named(gpu, trim(name))) continue;
+      if (!is_named(gpu, name)) continue;
       selected.insert(gpu.index);
       ++matches;
     }

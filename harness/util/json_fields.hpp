@@ -119,6 +119,7 @@ void decode_scalar(const Json& json, T& value) {
     if constexpr (std::is_same_v<T, bool>) {
       expect(json.is_boolean(), "true or false", json);
     } else if constexpr (std::is_integral_v<T>) {
+      if (is_whole_float(json)) return decode_scalar(Json(json.get<std::int64_t>()), value);
       expect(json.is_number_integer() && Json(json.get<T>()).dump() == json.dump(),
              "a whole number in range", json);
     } else {

@@ -22,7 +22,7 @@ Strings keys_of(const PlainJson& object) {
 }
 
 /// The names by which a user may mean a key of this object: its own keys, and those one level
-/// down ("link.width" for "link_width").
+/// down (link.width for link_width).
 Strings spellings(const PlainJson& properties) {
   Strings names = keys_of(properties);
   for (const auto& item : properties.items()) {
@@ -87,7 +87,10 @@ std::string describe(const valijson::ValidationResults::Error& error, const Plai
 
 void require_schema(const Json& document, std::string_view schema_text, const std::string& source) {
   const auto schema_json = PlainJson::parse(schema_text);
-  const auto plain = PlainJson::parse(compact_text(document));
+  const auto plain = PlainJson::parse(compact_text(document), [](int, auto, PlainJson& value) {
+    if (is_whole_float(value)) value = value.get<std::int64_t>();
+    return true;
+  });
   require_known_keys(plain, schema_json, source);
 
   using Adapter = valijson::adapters::NlohmannJsonAdapter;

@@ -82,7 +82,9 @@ def compare(program: Path, folder: Path, runs: int, pairs: int) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where the results of the runs are kept")
-    parser.add_argument("--gpuvet", type=Path, default=Path(__file__).parents[2] / "build/bin/gpuvet")
+    parser.add_argument(
+        "--gpuvet", type=Path, default=Path(__file__).parents[2] / "build/bin/gpuvet"
+    )
     parser.add_argument("--runs", type=int, default=10, help="for the spreads")
     parser.add_argument("--pairs", type=int, default=5, help="for the ratios")
     options = parser.parse_args()

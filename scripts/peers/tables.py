@@ -28,13 +28,15 @@ def ratios(ours: Sequence[Figures], peers: dict[str, list[Figures]], pairs: int)
         for name in runs[0]:
             mine, theirs = series(ours, name)[:pairs], series(runs, name)[:pairs]
             each = [a / b for a, b in zip(mine, theirs, strict=True)]
-            rows.append([
-                name,
-                f"{statistics.median(mine):.1f}",
-                f"{peer} {statistics.median(theirs):.1f}",
-                f"{statistics.median(each):.3f}",
-                " ".join(f"{ratio:.3f}" for ratio in each),
-            ])
+            rows.append(
+                [
+                    name,
+                    f"{statistics.median(mine):.1f}",
+                    f"{peer} {statistics.median(theirs):.1f}",
+                    f"{statistics.median(each):.3f}",
+                    " ".join(f"{ratio:.3f}" for ratio in each),
+                ]
+            )
     return table(["Figure", "Ours", "Peer", "Median ratio", "Each pair"], rows)
 
 
@@ -43,11 +45,13 @@ def spreads(ours: Sequence[Figures], peaks: Figures, nvbandwidth: Sequence[Figur
     for name in ours[0]:
         values = series(ours, name)
         middle = statistics.median(values)
-        rows.append([
-            name,
-            f"{middle:.1f}",
-            f"{100 * middle / peaks[name]:.1f}%" if name in peaks else "",
-            variation_percent(values),
-            variation_percent(series(nvbandwidth, name)),
-        ])
+        rows.append(
+            [
+                name,
+                f"{middle:.1f}",
+                f"{100 * middle / peaks[name]:.1f}%" if name in peaks else "",
+                variation_percent(values),
+                variation_percent(series(nvbandwidth, name)),
+            ]
+        )
     return table(["Figure", "Median", "Of the limit", "CV", "nvbandwidth's CV"], rows)

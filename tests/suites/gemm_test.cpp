@@ -1,0 +1,78 @@
+#include "suites/compute/peaks.hpp"
+#include "tests/support/recorded.hpp"
+
+namespace gpuvet {
+namespace {
+
+using kernels::NumberFormat;
+constexpr const char* id = "compute.gemm_bf16";
+
+Result running_at(double mhz, double share_at_that_clock) {
+  Result result = recorded();
+  figure_of(result, id, "held_clock") = mhz;
+  figure_of(result, id, "sustained") = figure_of(result, id, "sustained_at_held_clock") =
+      share_at_that_clock * 132 * 4096 * mhz / 1e6;
+  return result;
+}
+
+std::optional<Limit> limit_of(const char* name, const char* capability, int sms, int mhz,
+                              NumberFormat format) {
+  const Result result{.gpus = {{.name = name,
+                                .compute_capability = capability,
+                                .sm_count = sms,
+                                .rated_sm_clock_mhz = mhz}}};
+  return compute::gemm_limit(evidence_for(result, {.gpus = {0}}, {}), format);
+}
+
+double peak_of(const auto&... gpu) {
+  return limit_of(gpu...).value_or(Limit{}).peak;
+}
+
+TEST(Gemm, PeaksAgreeWithTheDatasheets) {
+  EXPECT_NEAR(peak_of("NVIDIA H100 80GB HBM3", "9.0", 132, 1830, NumberFormat::bf16), 989, 1);
+  EXPECT_NEAR(peak_of("NVIDIA H100 80GB HBM3", "9.0", 132, 1980, NumberFormat::fp64), 67, 0.2);
+  EXPECT_NEAR(peak_of("NVIDIA A100-SXM4-80GB", "8.0", 108, 1410, NumberFormat::tf32), 156, 1);
+  EXPECT_NEAR(peak_of("NVIDIA L4", "8.9", 58, 2040, NumberFormat::fp8), 242, 1);
+  EXPECT_NEAR(peak_of("NVIDIA L40S", "8.9", 142, 2520, NumberFormat::fp16), 366, 5);
+  EXPECT_NEAR(peak_of("NVIDIA GeForce RTX 3090", "8.6", 82, 1695, NumberFormat::bf16), 71, 1);
+  EXPECT_NEAR(peak_of("Tesla T4", "7.5", 40, 1590, NumberFormat::int8), 130, 1);
+}
+
+TEST(Gemm, AGpuWithNoKnownPeakGetsNone) {
+  EXPECT_EQ(peak_of("NVIDIA H20", "9.0", 78, 1980, NumberFormat::bf16), 0);
+  EXPECT_EQ(peak_of("NVIDIA H800", "9.0", 132, 1980, NumberFormat::fp64), 0);
+  EXPECT_EQ(peak_of("NVIDIA GeForce GTX 1660 Ti", "7.5", 24, 1770, NumberFormat::fp16), 0);
+  EXPECT_EQ(peak_of("NVIDIA T1000 8GB", "7.5", 14, 1395, NumberFormat::fp16), 0);
+  EXPECT_EQ(peak_of("A later GPU", "14.0", 200, 2000, NumberFormat::bf16), 0);
+}
+
+TEST(Gemm, ACardStuckAtALowClockFailsAndIsCalledThrottled) {
+  Result result = running_at(1000, 0.92);
+  conditions_of(result, id).clock_events.clear();
+  result = judged(result);
+  EXPECT_EQ(result.verdict, Verdict::fail);
+  EXPECT_THAT(codes_of(result, id), ElementsAre("clock.held_low"));
+  EXPECT_EQ(record_of(result, id).findings.at(0).evidence.back(),
+            "92% of the peak at the 1,000 MHz that were held");
+}
+
+TEST(Gemm, APowerLimitIsNamedAsLoweredOrAsReached) {
+  Result result = running_at(900, 0.92);
+  EXPECT_THAT(codes_of(judged(result), id), ElementsAre("clock.power_capped"));
+  result.gpus[0].power_limit_w = 300;
+  EXPECT_THAT(codes_of(judged(result), id), ElementsAre("clock.power_limit_lowered"));
+}
+
+TEST(Gemm, ACardThatIsSlowAtFullClockIsCalledBroken) {
+  EXPECT_THAT(codes_of(judged(running_at(1980, 0.4)), id), ElementsAre("compute.slow_at_clock"));
+}
+
+TEST(Gemm, AnUnconfirmedPeakOnlyWarns) {
+  Result result = running_at(1980, 0.4);
+  result.gpus[0].compute_capability = "10.0";
+  result = judged(result);
+  EXPECT_EQ(record_of(result, id).status, Status::warn);
+}
+
+}  // namespace
+}  // namespace gpuvet

@@ -1,0 +1,73 @@
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+
+#include <csignal>
+#include <thread>
+
+#include "harness/worker/channel.hpp"
+
+/// A worker whose behaviour is the name of the check that it is asked for: "fake.crash_2" crashes.
+namespace gpuvet {
+namespace {
+
+[[noreturn]] void sleep_for_ever() {
+  for (;;) pause();
+}
+
+/// The parent cannot reap a process while another traces it, which looks just like one that is
+/// stuck in the kernel. The tracer leaves after a while.
+void become_unreapable() {
+  prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+  const pid_t worker = getpid();
+  if (fork() != 0) return;
+  setsid();
+  if (ptrace(PTRACE_SEIZE, worker, nullptr, nullptr) != 0) write_all(STDERR_FILENO, "no ptrace\n");
+  std::this_thread::sleep_for(std::chrono::seconds(3));
+  _exit(0);
+}
+
+void misbehave(const std::string& how) {
+  if (how.starts_with("crash")) {
+    write_all(STDERR_FILENO, "last words\n");
+    std::ignore = raise(SIGKILL);
+  }
+  if (how.starts_with("exit")) _exit(0);
+  if (how.starts_with("stuck")) become_unreapable();
+  if (how.starts_with("fork") && fork() == 0) {
+    write_all(STDOUT_FILENO, std::to_string(getpid()) + "\n");
+  }
+  if (how.starts_with("close")) close(channel_descriptor);
+  if (any_glob_matches({"hang*", "stuck*", "fork*", "close*"}, how)) sleep_for_ever();
+  if (how.starts_with("rubbish")) write_all(channel_descriptor, "\xff\xfe not JSON\n");
+  if (how.starts_with("wrong_type")) write_all(channel_descriptor, "{\"record\": {\"id\": 5}}\n");
+  while (how.starts_with("flood")) write_all(channel_descriptor, std::string(65536, 'x'));
+  while (how.starts_with("chatter")) write_all(STDOUT_FILENO, "noise\n");
+  if (how.starts_with("noisy")) write_all(STDOUT_FILENO, std::string(1U << 20U, '{'));
+  if (how.starts_with("slow")) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+}
+
+void serve_checks() {
+  while (const auto line = channel::receive()) {
+    const auto request = from_json_text<Request>(*line, "request");
+    const std::string how = split(request.check, '.').back();
+    misbehave(how);
+    channel::send(Reply{.record = {.id = how.starts_with("other") ? "fake.else" : request.check,
+                                   .version = 1,
+                                   .gpus = {request.gpu.index},
+                                   .details = {{"pid", std::int64_t{getpid()}},
+                                               {"filter", variable("BENCHMARK_FILTER")},
+                                               {"visible", variable("CUDA_VISIBLE_DEVICES")}},
+                                   .verification = Verification{.bytes = 1}},
+                        .reusable = true});
+  }
+}
+
+}  // namespace
+}  // namespace gpuvet
+
+int main() try {
+  gpuvet::serve_checks();
+  return 0;
+} catch (const std::exception&) {
+  return 1;
+}

@@ -1,0 +1,51 @@
+#include <linux/mempolicy.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "harness/worker/numa.hpp"
+#include "harness/worker/repetitions.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace gpuvet {
+namespace {
+
+TEST(Repetitions, GiveBackEachSampleInOrder) {
+  EXPECT_THAT(repeat(3, [](int number) { return 0.5 + number; }), ElementsAre(0.5, 1.5, 2.5));
+  EXPECT_THAT(repeat(1, [](int) { return 1e-6; }), ElementsAre(1e-6));
+}
+
+TEST(Repetitions, AnErrorEndsTheSeriesAndIsThrownOn) {
+  int calls = 0;
+  const auto fail_second = [&](int) { return ++calls == 2 ? throw InputError("second") : 1.0; };
+  EXPECT_EQ(refusal([&] { repeat(5, fail_second); }), "second");
+  EXPECT_EQ(calls, 2);
+}
+
+TEST(Numa, ReadsCpuLists) {
+  EXPECT_THAT(parse_cpu_list("0-2,8,10-11"), ElementsAre(0, 1, 2, 8, 10, 11));
+  EXPECT_THAT(parse_cpu_list("0-x"), IsEmpty());
+}
+
+TEST(Numa, BindsAThreadAndItsMemory) {
+  // In a thread of its own, which takes the binding with it.
+  std::thread([] {
+    unsigned cpu = 0;
+    unsigned node = 0;
+    ASSERT_EQ(getcpu(&cpu, &node), 0);
+    EXPECT_EQ(bind_to_numa_node(static_cast<int>(node), std::to_string(cpu)), "");
+    cpu_set_t allowed{};
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    EXPECT_EQ(CPU_COUNT(&allowed), 1);
+    int mode = MPOL_BIND;
+    syscall(SYS_get_mempolicy, &mode, nullptr, 0, nullptr, 0);
+    EXPECT_EQ(mode, MPOL_BIND);
+    EXPECT_THAT(bind_to_numa_node(static_cast<int>(node), "1023"), HasSubstr("none of the CPUs"));
+    EXPECT_EQ(bind_to_numa_node(-1, ""), "");
+  }).join();
+}
+
+}  // namespace
+}  // namespace gpuvet
