@@ -28,7 +28,7 @@ __global__ void spin_kernel(std::uint64_t duration_ns, SpinReport* report) {
 }
 
 __global__ void stamp_kernel(ClockStamps* stamps) {
-  unsigned sm = 0;
+  unsigned sm = 0;  // NOLINT(misc-const-correctness): the assembly writes it.
   asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
   if (sm >= ClockStamps::capacity) return;
   stamps->time_ns[sm] = global_time_ns();

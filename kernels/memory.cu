@@ -51,7 +51,11 @@ __global__ void __launch_bounds__(MixedTiling::threads)
 __global__ void __launch_bounds__(MixedTiling::threads)
     triad_kernel(uint4* target, const uint4* b, const uint4* c) {
   const std::uint64_t i = MixedTiling::index(0);
-  __stcs(target + i, triad_element(b[i], c[i]));
+  const uint4 sum = triad_element(b[i], c[i]);
+  // A streaming store, which L2 evicts first.
+  asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(target + i), "r"(sum.x),
+               "r"(sum.y), "r"(sum.z), "r"(sum.w)
+               : "memory");
 }
 
 __global__ void __launch_bounds__(MixedTiling::threads)
