@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/check/descriptor.hpp"
 
@@ -14,11 +15,11 @@ inline std::optional<Limit> memory_limit(const Evidence& evidence) {
   // An instance has an unstated share of the memory, and an integrated GPU shares the CPU's.
   if (gpu.mig || gpu.integrated) return std::nullopt;
   const double per_mhz = 2e-3 * gpu.memory_bus_bits / 8;
-  const double seen_mhz = evidence.conditions.memory_clock_mhz.value_or(Spread{}).max;
+  const auto seen_mhz =
+      static_cast<int>(std::fmin(evidence.conditions.memory_clock_mhz.value_or(Spread{}).max, 1e6));
   const int rated_mhz = gpu.rated_memory_clock_mhz;
   return Limit{.peak = per_mhz * rated_mhz,
-               .ceiling = per_mhz *
-                          std::max<double>(std::max(rated_mhz, gpu.max_memory_clock_mhz), seen_mhz),
+               .ceiling = per_mhz * std::max({rated_mhz, gpu.max_memory_clock_mhz, seen_mhz}),
                .basis = fmt::format("{} MHz x {} bits", rated_mhz, gpu.memory_bus_bits)};
 }
 

@@ -34,6 +34,7 @@ class CheckTest : public testing::Test {
  public:
   CheckTest(std::string id, Policy policy) : id_(std::move(id)), policy_(std::move(policy)) {}
 
+ private:
   void TestBody() override {
     Interrupts interrupts;
     const Result result =
@@ -51,7 +52,6 @@ class CheckTest : public testing::Test {
     std::cout << report;
   }
 
- private:
   std::string id_;
   Policy policy_;
 };

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <list>
+
 #include "harness/report/text_report.hpp"
 #include "harness/report/wrap.hpp"
 
@@ -30,8 +32,8 @@ void add_consequence(Cause& root, const Record& record, const Finding& finding) 
   }
 }
 
-std::vector<Cause> causes_of(const Result& result) {
-  std::vector<Cause> causes;
+std::list<Cause> causes_of(const Result& result) {
+  std::list<Cause> causes;
   for (const Record& record : result.checks) {
     for (const Finding& finding : record.findings) {
       if (finding.caused_by.empty()) causes.push_back({.finding = finding, .record = &record});
@@ -55,8 +57,8 @@ std::vector<Cause> causes_of(const Result& result) {
     return effect_of(cause.finding) == Effect::not_applicable ||
            cause.finding.code == "inventory.count_unchecked";
   });
-  std::ranges::stable_sort(causes, std::greater{},
-                           [](const Cause& cause) { return effect_of(cause.finding); });
+  causes.sort(
+      [](const Cause& a, const Cause& b) { return effect_of(a.finding) > effect_of(b.finding); });
   return causes;
 }
 

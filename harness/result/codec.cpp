@@ -7,14 +7,15 @@ namespace gpuvet {
 
 constexpr json_fields::IfAny if_any;
 
-void fields(auto& field, Stop& value) {
+// NOLINTBEGIN(misc-use-anonymous-namespace): lookup by argument would not find them there.
+static void fields(auto& field, Stop& value) {
   field("code", value.code);
   field("summary", value.summary);
   field("evidence", value.evidence, if_any);
   field("caused_by", value.caused_by, if_any);
 }
 
-void fields(auto& field, Tool& value) {
+static void fields(auto& field, Tool& value) {
   field("version", value.version);
   field("commit", value.commit);
   field("cuda_toolkit", value.cuda_toolkit);
@@ -22,7 +23,7 @@ void fields(auto& field, Tool& value) {
   field("ptx_architectures", value.ptx_architectures, if_any);
 }
 
-void fields(auto& field, Library& value) {
+static void fields(auto& field, Library& value) {
   field("path", value.path);
   field("real_path", value.real_path, if_any);
   field("version", value.version);
@@ -31,7 +32,7 @@ void fields(auto& field, Library& value) {
   field("error", value.error, if_any);
 }
 
-void fields(auto& field, Node& value) {
+static void fields(auto& field, Node& value) {
   field("hostname", value.hostname);
   field("driver_version", value.driver_version);
   field("driver_cuda_version", value.driver_cuda_version);
@@ -48,13 +49,13 @@ void fields(auto& field, Node& value) {
   field("probe_stop", value.probe_stop);
 }
 
-void fields(auto& field, PciPort& value) {
+static void fields(auto& field, PciPort& value) {
   field("bus_id", value.bus_id);
   field("generation", value.generation);
   field("width", value.width);
 }
 
-void fields(auto& field, Gpu& value) {
+static void fields(auto& field, Gpu& value) {
   field("index", value.index);
   field("uuid", value.uuid);
   field("name", value.name);
@@ -85,13 +86,13 @@ void fields(auto& field, Gpu& value) {
   field("pci_path", value.pci_path);
 }
 
-void fields(auto& field, Facts& value) {
+static void fields(auto& field, Facts& value) {
   field("tool", value.tool);
   field("node", value.node);
   field("gpus", value.gpus);
 }
 
-void fields(auto& field, Finding& value) {
+static void fields(auto& field, Finding& value) {
   field("code", value.code);
   field("severity", value.severity);
   field("effect", value.effect);
@@ -101,26 +102,26 @@ void fields(auto& field, Finding& value) {
   field("caused_by", value.caused_by, if_any);
 }
 
-void fields(auto& field, FindingKind& value) {
+static void fields(auto& field, FindingKind& value) {
   field("code", value.code);
   field("effect", value.effect);
   field("meaning", value.meaning);
   field("fix", value.fix);
 }
 
-void fields(auto& field, Spread& value) {
+static void fields(auto& field, Spread& value) {
   field("min", value.min);
   field("median", value.median);
   field("max", value.max);
 }
 
-void fields(auto& field, Process& value) {
+static void fields(auto& field, Process& value) {
   field("pid", value.pid);
   field("name", value.name);
   field("memory_bytes", value.memory_bytes);
 }
 
-void fields(auto& field, Conditions& value) {
+static void fields(auto& field, Conditions& value) {
   field("samples", value.samples);
   field("sm_clock_mhz", value.sm_clock_mhz);
   field("memory_clock_mhz", value.memory_clock_mhz);
@@ -134,7 +135,7 @@ void fields(auto& field, Conditions& value) {
   field("numa_error", value.numa_error, if_any);
 }
 
-void fields(auto& field, Metric& value) {
+static void fields(auto& field, Metric& value) {
   field("name", value.name);
   field("unit", value.unit);
   field("better", value.better);
@@ -147,21 +148,21 @@ void fields(auto& field, Metric& value) {
   field("judged", value.judged);
 }
 
-void fields(auto& field, WrongValue& value) {
+static void fields(auto& field, WrongValue& value) {
   field("place", value.place);
   field("expected", value.expected);
   field("found", value.found);
   field("bits", value.bits, if_any);
 }
 
-void fields(auto& field, Verification& value) {
+static void fields(auto& field, Verification& value) {
   field("bytes", value.bytes);
   field("wrong", value.wrong);
   field("failing_bits", value.failing_bits, if_any);
   field("examples", value.examples, if_any);
 }
 
-void fields(auto& field, Record& value) {
+static void fields(auto& field, Record& value) {
   field("id", value.id);
   field("version", value.version);
   field("gpus", value.gpus);
@@ -178,7 +179,7 @@ void fields(auto& field, Record& value) {
   field("conditions", value.conditions);
 }
 
-void fields(auto& field, GpuClass& value) {
+static void fields(auto& field, GpuClass& value) {
   field("memory", value.memory);
   field("model", value.model);
   field("compute_capabilities", value.compute_capabilities, if_any);
@@ -187,7 +188,7 @@ void fields(auto& field, GpuClass& value) {
   field("slot", value.slot);
 }
 
-void fields(auto& field, Tolerance& value) {
+static void fields(auto& field, Tolerance& value) {
   field("check", value.check);
   field("metric", value.metric);
   field("when", value.when);
@@ -198,17 +199,17 @@ void fields(auto& field, Tolerance& value) {
   field("source", value.source, if_any);
 }
 
-void fields(auto& field, DriverRange& value) {
+static void fields(auto& field, DriverRange& value) {
   field("min", value.min);
   field("max", value.max);
 }
 
-void fields(auto& field, LinkExpectation& value) {
+static void fields(auto& field, LinkExpectation& value) {
   field("generation", value.generation);
   field("width", value.width);
 }
 
-void fields(auto& field, Policy& value) {
+static void fields(auto& field, Policy& value) {
   field("policy_version", value.policy_version);
   field("gpu_count", value.gpu_count);
   field("gpu_model", value.gpu_model);
@@ -219,7 +220,7 @@ void fields(auto& field, Policy& value) {
   field("tolerances", value.tolerances, if_any);
 }
 
-void fields(auto& field, Run& value) {
+static void fields(auto& field, Run& value) {
   field("id", value.id);
   field("started", value.started);
   field("seconds", value.seconds);
@@ -231,7 +232,7 @@ void fields(auto& field, Run& value) {
   field("expected_gpus", value.expected_gpus);
 }
 
-void fields(auto& field, Result& value) {
+static void fields(auto& field, Result& value) {
   field("schema_version", value.schema_version);
   field("tool", value.tool);
   field("run", value.run);
@@ -243,17 +244,19 @@ void fields(auto& field, Result& value) {
   field("verdict", value.verdict);
 }
 
-void fields(auto& field, Request& value) {
+static void fields(auto& field, Request& value) {
   field("check", value.check);
   field("level", value.level);
   field("gpu", value.gpu);
   field("hang_seconds", value.hang_seconds);
 }
 
-void fields(auto& field, Reply& value) {
+static void fields(auto& field, Reply& value) {
   field("record", value.record);
   field("reusable", value.reusable);
 }
+
+// NOLINTEND(misc-use-anonymous-namespace)
 
 template <class T>
 std::string to_json_line(const T& value) {

@@ -36,8 +36,8 @@ std::string as_utf8(std::string_view text, const std::string& source) {
 }
 
 void append_indented(const Json& value, std::size_t depth, std::string& text) {
-  const bool numbers = value.is_array() && std::all_of(value.begin(), value.end(),
-                                                       [](const Json& e) { return e.is_number(); });
+  const bool numbers =
+      value.is_array() && std::ranges::all_of(value, [](const Json& e) { return e.is_number(); });
   if (!value.is_structured() || value.empty() || numbers) {
     text += compact_text(value);
     return;

@@ -9,7 +9,9 @@
 namespace gpuvet::bandwidth {
 
 #ifdef GPUVET_WORKER
-static void measure_device_read(Context& context) {
+namespace {
+
+void measure_device_read(Context& context) {
   const Buffer buffer = Buffer::on_device(context.fitting(16 * gib, 4));
   const Span array = buffer.span();
   context.parameter("array_bytes", array.bytes);
@@ -26,6 +28,8 @@ static void measure_device_read(Context& context) {
   });
   context.rate("rate", static_cast<double>(array.bytes), std::move(seconds));
 }
+
+}  // namespace
 #endif
 
 Descriptor device_read() {

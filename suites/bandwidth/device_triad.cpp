@@ -9,7 +9,9 @@
 namespace gpuvet::bandwidth {
 
 #ifdef GPUVET_WORKER
-static void measure_device_triad(Context& context) {
+namespace {
+
+void measure_device_triad(Context& context) {
   const std::size_t bytes = context.fitting(2 * gib, 8);
   const Buffer a = Buffer::on_device(bytes);
   const Buffer b = Buffer::on_device(bytes);
@@ -25,6 +27,8 @@ static void measure_device_triad(Context& context) {
   });
   context.rate("rate", 3 * static_cast<double>(bytes), std::move(seconds));
 }
+
+}  // namespace
 #endif
 
 Descriptor device_triad() {

@@ -8,7 +8,9 @@
 namespace gpuvet::bandwidth {
 
 #ifdef GPUVET_WORKER
-static void measure_device_write(Context& context) {
+namespace {
+
+void measure_device_write(Context& context) {
   const Buffer buffer = Buffer::on_device(context.fitting(8 * gib, 8));
   const Span array = buffer.span();
   context.parameter("array_bytes", array.bytes);
@@ -18,6 +20,8 @@ static void measure_device_write(Context& context) {
   });
   context.rate("rate", static_cast<double>(array.bytes), std::move(seconds));
 }
+
+}  // namespace
 #endif
 
 Descriptor device_write() {

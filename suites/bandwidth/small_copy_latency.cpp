@@ -8,7 +8,9 @@
 namespace gpuvet::bandwidth {
 
 #ifdef GPUVET_WORKER
-static void measure_small_copies(Context& context) {
+namespace {
+
+void measure_small_copies(Context& context) {
   constexpr std::size_t copy_bytes = 256;
   constexpr std::size_t bytes = kernels::granule_bytes;
   constexpr double microseconds_a_copy = 1e6 * copy_bytes / bytes;
@@ -37,6 +39,8 @@ static void measure_small_copies(Context& context) {
   measure("to_device", on_device.span(), host);
   measure("to_host", host, on_device.span());
 }
+
+}  // namespace
 #endif
 
 Descriptor small_copy_latency() {

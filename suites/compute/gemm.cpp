@@ -46,7 +46,8 @@ std::optional<Finding> explain_slow_gemm(const Evidence& evidence, NumberFormat 
 }
 
 std::string gemm_note(const Evidence& evidence, NumberFormat format) {
-  std::string note = "sustained; burst " + figure_text(metric_value(evidence.record, "burst"));
+  const std::string note =
+      "sustained; burst " + figure_text(metric_value(evidence.record, "burst"));
   const std::string held = figure_text(metric_value(evidence.record, "held_clock"));
   const auto percent = percent_at_held_clock(evidence, format);
   return note +

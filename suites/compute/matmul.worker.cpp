@@ -23,17 +23,17 @@ using kernels::NumberFormat;
 
 SharedLibrary load_cublaslt() {
   const std::string name = fmt::format("libcublasLt.so.{}", CUBLAS_VER_MAJOR);
-  const SharedLibrary found(name);
+  SharedLibrary found(name);
   if (found) return found;
   // A toolkit is often not on the loader's path.
-  const SharedLibrary in_toolkit(GPUVET_TOOLKIT_LIBRARIES "/" + name);
+  SharedLibrary in_toolkit(GPUVET_TOOLKIT_LIBRARIES "/" + name);
   if (!in_toolkit) stop_for_library(found.facts().error);
   return in_toolkit;
 }
 
 template <class Function>
 Function* find(const SharedLibrary& library, const char* name) {
-  Function* function = library.symbol<Function>(name);
+  auto* function = library.symbol<Function>(name);
   if (function == nullptr) stop_for_library(library.facts().path + " lacks " + name);
   return function;
 }

@@ -64,7 +64,7 @@ std::optional<Limit> gemm_limit(const Evidence& evidence, NumberFormat format) {
   Limit limit = sm_limit(evidence, halved ? per_clock / 2 : per_clock, 1e12);
   // Halving goes by the product's name, so only the full rate can prove a figure impossible.
   limit.ceiling = sm_limit(evidence, per_clock, 1e12).ceiling;
-  limit.confirmed = known->confirmed && !(halved && format == NumberFormat::tf32);
+  limit.confirmed = known->confirmed && (!halved || format != NumberFormat::tf32);
   return limit;
 }
 

@@ -9,6 +9,7 @@ namespace {
 constexpr unsigned order = 2 * order_multiple;
 constexpr std::size_t elements = std::size_t{order} * order;
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest's way to give a fixture parameters.
 class MatrixKernels : public KernelTest, public testing::WithParamInterface<NumberFormat> {
  protected:
   [[nodiscard]] Buffer operand(std::uint32_t seed) const {

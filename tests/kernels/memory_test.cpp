@@ -31,10 +31,8 @@ TEST_F(MemoryKernels, FillWritesWhatTheHostComputes) {
   for (const auto kind :
        {PatternKind::address, PatternKind::random, PatternKind::floats, PatternKind::triad}) {
     const Pattern pattern{.kind = kind, .seed = 7, .inverted = true, .origin = 0x7F12FFFF0000};
-    std::vector<uint4> expected;
-    for (std::size_t i = 0; i < bytes / sizeof(uint4); ++i) {
-      expected.push_back(element_at(kind, pattern, i));
-    }
+    std::vector<uint4> expected(bytes / sizeof(uint4));
+    for (std::size_t i = 0; i < expected.size(); ++i) expected[i] = element_at(kind, pattern, i);
     const Buffer buffer = filled(pattern);
     EXPECT_EQ(memcmp(download<uint4>(buffer.span()).data(), expected.data(), bytes), 0);
     EXPECT_EQ(verified(buffer.span(), pattern).count, 0U);
