@@ -23,7 +23,7 @@ if(NOT GPUVET_CUDA)
 endif()
 
 # The worker's host code. It leaves the CUDA runtime and the kernels for the program to supply.
-file(GLOB measuring_sources CONFIGURE_DEPENDS device/*.cpp probe/*.cpp worker/*.cpp)
+file(GLOB measuring_sources CONFIGURE_DEPENDS device/*.cpp probe/*.cpp sharing/*.cpp worker/*.cpp)
 list(FILTER measuring_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(gpuvet_measuring STATIC ${measuring_sources})
 set_source_files_properties(probe/probe.cpp PROPERTIES COMPILE_DEFINITIONS

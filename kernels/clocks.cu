@@ -1,18 +1,13 @@
 #include <cuda_runtime.h>
 
 #include "kernels/clocks.hpp"
+#include "kernels/global_timer.cuh"
 
 namespace gpuvet::kernels {
 namespace {
 
 /// Far above any timer's step, and far below a time slice of about 2 ms.
 constexpr std::uint64_t gap_ns = 100'000;
-
-__device__ std::uint64_t global_time_ns() {
-  std::uint64_t now = 0;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-  return now;
-}
 
 __global__ void spin_kernel(std::uint64_t duration_ns, SpinReport* report) {
   const std::uint64_t start = global_time_ns();
@@ -28,8 +23,7 @@ __global__ void spin_kernel(std::uint64_t duration_ns, SpinReport* report) {
 }
 
 __global__ void stamp_kernel(ClockStamps* stamps) {
-  unsigned sm = 0;  // NOLINT(misc-const-correctness): the assembly writes it.
-  asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
+  const unsigned sm = sm_id();
   if (sm >= ClockStamps::capacity) return;
   stamps->time_ns[sm] = global_time_ns();
   stamps->cycles[sm] = static_cast<std::uint64_t>(clock64());

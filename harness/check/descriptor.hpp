@@ -41,6 +41,8 @@ struct MetricSpec {
   Better better = Better::higher;
   std::string counts;
   std::function<std::optional<Limit>(const Evidence&)> limit;
+  /// The check's own `assess` bounds it.
+  bool assessed = false;
 };
 
 struct Requirements {
@@ -48,6 +50,8 @@ struct Requirements {
   std::string driver_cuda_version = "11.0";
   /// As 90. On an older GPU the check does not apply.
   int compute_capability = 0;
+  /// False for a check that can learn something from being refused.
+  bool context = true;
   /// Says why the check does not apply to a GPU; empty if it does.
   std::function<std::string(const Gpu&)> inapplicable;
 };
@@ -62,6 +66,8 @@ enum class Kind : std::uint8_t {
   on_gpu,
   /// The same, but GPUs that share a way to host memory take turns.
   on_host_link,
+  /// The worker has no context, and starts processes that do.
+  in_processes,
 };
 
 /// All that the harness knows of a check.
@@ -73,6 +79,8 @@ struct Descriptor {
   int version = 1;
   /// The lowest level that includes the check.
   Level level = Level::standard;
+  /// For a check that disturbs the GPU: the flag, without its dashes, that it runs only with.
+  std::string opt_in;
   Kind kind = Kind::on_gpu;
   double deadline_seconds = 30;
   Requirements requirements;
@@ -85,6 +93,8 @@ struct Descriptor {
   std::function<std::optional<Finding>(const Evidence&)> explain_low;
   /// A few words for the table.
   std::function<std::string(const Evidence&)> note;
+  /// What the figures mean, in plain words, for a check that needs more than a note.
+  std::function<std::string(const Evidence&)> describe;
   /// Only observes. Set it through GPUVET_MEASURE.
   std::function<void(Context&)> measure;
 };

@@ -18,6 +18,7 @@ struct Arguments {
   std::string level = "standard";
   Strings only;
   Strings skip;
+  Strings opt_ins;
   Strings gpu;
   Strings labels;
   std::optional<int> expected_gpus;

@@ -75,6 +75,13 @@ void add_run_options(CLI::App& command, Arguments& arguments) {
   command.add_option("--timeout-scale", arguments.timeout_scale, "Multiplies every deadline")
       ->type_name("FACTOR")
       ->check(CLI::Range(0.001, 1000.0));
+  for (const Descriptor& check : catalogue()) {
+    if (check.opt_in.empty()) continue;
+    command.add_flag_callback(
+        "--" + check.opt_in,
+        [&arguments, flag = check.opt_in] { arguments.opt_ins.push_back(flag); },
+        "Also run " + check.id + ", which disturbs the GPU");
+  }
 }
 
 int dispatch(int argc, char** argv) {

@@ -60,6 +60,7 @@ int run(const Arguments& arguments, const Catalogue& catalogue) {
       .level = from_name<Level>(arguments.level).value_or(Level::standard),
       .only = arguments.only,
       .skip = arguments.skip,
+      .opt_ins = arguments.opt_ins,
       .gpu = arguments.gpu,
       .expected_gpus = arguments.expected_gpus,
       .labels = parse_labels(arguments.labels),

@@ -1,5 +1,7 @@
 #include "harness/device/device.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "harness/probe/uuid.hpp"
@@ -8,22 +10,28 @@
 
 namespace gpuvet {
 
-void open_context(const Gpu& gpu) {
+cudaError_t try_open_context(const Gpu& gpu) {
   int count = 0;
   require(cudaGetDeviceCount(&count), "starting CUDA");
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     cudaDeviceProp properties{};
     require(cudaGetDeviceProperties(&properties, ordinal), "looking for the GPU");
     if (uuid_text(properties.uuid, gpu.mig) != gpu.uuid) continue;
-    // Drivers disagree on the error that this mode gives.
-    if (gpu.compute_mode == "prohibited") {
-      require(cudaErrorDevicesUnavailable, "the compute mode is PROHIBITED");
-    }
-    require(cudaSetDevice(ordinal), "creating a context");
-    require(cudaFree(nullptr), "creating a context");
-    return;
+    const cudaError_t result = cudaSetDevice(ordinal);
+    return result == cudaSuccess ? cudaFree(nullptr) : result;
   }
   throw Stopped({.code = "cuda.error", .summary = "CUDA no longer lists " + gpu.uuid + "."});
+}
+
+void open_context(const Gpu& gpu) {
+  require(try_open_context(gpu), "creating a context");
+}
+
+Stop hang(double seconds) {
+  return {
+      .code = "gpu.hang",
+      .summary = "The GPU stopped making progress.",
+      .evidence = {fmt::format("work that takes a moment had not ended after {:g} s", seconds)}};
 }
 
 void Device::fill(Span target, Pattern pattern) const {

@@ -15,6 +15,10 @@ using kernels::PatternKind;
 
 /// Creates the process's context on this GPU. Throws Stopped.
 void open_context(const Gpu& gpu);
+/// The same, but a refusal is returned.
+cudaError_t try_open_context(const Gpu& gpu);
+
+Stop hang(double seconds);
 
 /// What the checks of one worker share, because it is slow to make. It needs an open context.
 class Device {

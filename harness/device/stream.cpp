@@ -13,9 +13,9 @@ void Stream::Destroy::operator()(cudaStream_t stream) const {
   cudaStreamDestroy(stream);
 }
 
-Stream::Stream(HangWatch watch) : watch_(std::move(watch)) {
+Stream::Stream(HangWatch watch, unsigned flags, int priority) : watch_(std::move(watch)) {
   cudaStream_t stream = nullptr;
-  require(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  require(cudaStreamCreateWithPriority(&stream, flags, priority), "creating a stream");
   stream_.reset(stream);
 }
 

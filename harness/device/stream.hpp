@@ -2,6 +2,7 @@
 
 #include <driver_types.h>
 
+#include <cstdlib>
 #include <functional>
 #include <memory>
 #include <type_traits>
@@ -14,12 +15,13 @@ namespace gpuvet {
 /// free memory, and cudaFree waits for the GPU.
 struct HangWatch {
   double seconds = 10;
-  std::function<void()> report_and_exit;
+  std::function<void()> report_and_exit = std::abort;
 };
 
 class Stream {
  public:
-  explicit Stream(HangWatch watch);
+  /// A lower priority is more urgent.
+  explicit Stream(HangWatch watch = {}, unsigned flags = cudaStreamNonBlocking, int priority = 0);
 
   [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
 

@@ -34,20 +34,20 @@ void Verifier::collect(std::uint64_t bytes, const std::string& place) {
                         .found = word_text(each.found),
                         .bits = word_text(each.expected ^ each.found)});
   }
-  add(bytes, log.count, examples);
+  add_to(*account_, bytes, log.count, examples);
   if (log.count == 0) return;
   failing_bits_ |= log.bits;
   account_->failing_bits = word_text(failing_bits_);
   log_.clear();
 }
 
-void Verifier::add(std::uint64_t bytes, std::uint64_t wrong,
-                   const std::vector<WrongValue>& examples) {
+void add_to(Verification& account, std::uint64_t bytes, std::uint64_t wrong,
+            const std::vector<WrongValue>& examples) {
   constexpr std::size_t most_examples = 32;
-  account_->bytes += bytes;
-  account_->wrong += wrong;
+  account.bytes += bytes;
+  account.wrong += wrong;
   for (const WrongValue& example : examples) {
-    if (account_->examples.size() < most_examples) account_->examples.push_back(example);
+    if (account.examples.size() < most_examples) account.examples.push_back(example);
   }
 }
 

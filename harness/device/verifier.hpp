@@ -9,6 +9,9 @@
 
 namespace gpuvet {
 
+void add_to(Verification& account, std::uint64_t bytes, std::uint64_t wrong,
+            const std::vector<WrongValue>& examples);
+
 /// Keeps a check's account of what was verified and what was wrong. `place` says what a position
 /// counts in: "source, offset" becomes "source, offset 0x1f00".
 class Verifier {
@@ -22,9 +25,6 @@ class Verifier {
   /// For kernels that verify as they go. Call collect() after them.
   [[nodiscard]] kernels::MismatchLog* log() const { return log_.get(); }
   void collect(std::uint64_t bytes, const std::string& place);
-
-  /// For data that a check compared in a way of its own.
-  void add(std::uint64_t bytes, std::uint64_t wrong, const std::vector<WrongValue>& examples);
 
  private:
   const Stream* stream_;

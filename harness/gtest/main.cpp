@@ -62,6 +62,7 @@ int run_tests() {
   // Each test runs one check, so each would lack all the others.
   policy.required_checks.clear();
   for (const Descriptor& check : checks) {
+    if (!check.opt_in.empty()) continue;
     const std::string category = category_of(check.id);
     testing::RegisterTest(category.c_str(), check.id.substr(category.size() + 1).c_str(), nullptr,
                           nullptr, __FILE__, __LINE__,

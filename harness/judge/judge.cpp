@@ -89,6 +89,10 @@ Result judge(Result result, const Policy& policy, const Catalogue& catalogue) {
     findings.push_back(finding("run.unknown_checks",
                                "Checks that this gpuvet lacks keep their stored status.", kept));
   }
+  if (!result.node.leftovers.empty()) {
+    findings.push_back(
+        finding("run.leftovers", "A killed run had left something behind.", result.node.leftovers));
+  }
   if (const Strings options = narrowing_options(result.run); !options.empty()) {
     findings.push_back(finding("run.partial", "This was a partial run.", {join(options, " ")}));
   }

@@ -41,7 +41,8 @@ Finding wrong_data(const Record& record, const Verification& verified) {
 Strings gaps(const Record& record, const Descriptor& check) {
   Strings missing;
   if (record.gpus.empty()) missing.emplace_back("it names no GPU");
-  if (!record.verification || record.verification->bytes == 0) {
+  // A check without figures may have had nothing to verify, as on a GPU that refuses everyone.
+  if (!record.verification || (record.verification->bytes == 0 && !check.metrics.empty())) {
     missing.emplace_back("no data was verified");
   }
   for (const MetricSpec& spec : check.metrics) {
@@ -81,6 +82,7 @@ void judge_observations(Record& record, const Descriptor& check, const Evidence&
     }
   }
   if (auto slowdown = protective_slowdown(evidence)) add(record.findings, std::move(*slowdown));
+  if (check.describe) record.description = check.describe(evidence);
   if (check.note) record.note = check.note(evidence);
 }
 
@@ -90,6 +92,7 @@ Record judge_record(const Result& result, Record record, const Policy& policy,
                     const Descriptor& check) {
   record.findings.clear();
   record.note.clear();
+  record.description.clear();
   for (Metric& metric : record.metrics) {
     metric.peak.reset();
     metric.peak_basis.clear();

@@ -16,6 +16,9 @@ std::optional<Stop> unmet_requirement(const Descriptor& check, const Node& node,
   if (auto reason = needs.inapplicable ? needs.inapplicable(gpu) : ""; !reason.empty()) {
     return Stop{.code = "check.not_applicable", .summary = std::move(reason)};
   }
+  if (needs.context && gpu.compute_mode == "prohibited") {
+    return Stop{.code = "gpu.unavailable", .summary = "The GPU's compute mode is PROHIBITED."};
+  }
   if (compare_versions(node.driver_cuda_version, needs.driver_cuda_version) < 0) {
     return Stop{.code = "check.needs_driver",
                 .summary = fmt::format("Needs a driver for CUDA {}; found {}, for CUDA {}.",

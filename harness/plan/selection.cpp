@@ -68,22 +68,35 @@ std::string inventory(const std::vector<Gpu>& gpus) {
 }  // namespace
 
 Catalogue select_checks(const Catalogue& catalogue, Level level, const Strings& only,
-                        const Strings& skip) {
+                        const Strings& skip, const Strings& opt_ins) {
   for (const auto& glob : only) require_match(catalogue, "--only", glob, level);
   for (const auto& glob : skip) require_match(catalogue, "--skip", glob, std::nullopt);
   Catalogue selected;
   bool any_wanted = false;
   for (const Descriptor& check : catalogue) {
-    const bool wanted = check.level <= level &&
+    const bool allowed = check.opt_in.empty() || std::ranges::count(opt_ins, check.opt_in) > 0;
+    if (!allowed && std::ranges::count(only, check.id) > 0) {
+      throw InputError(fmt::format("{} runs only with --{}", check.id, check.opt_in));
+    }
+    const bool wanted = allowed && check.level <= level &&
                         (only.empty() || any_glob_matches(only, check.id)) &&
                         !any_glob_matches(skip, check.id);
     any_wanted = any_wanted || wanted;
     if (wanted || is_gate(check)) selected.push_back(check);
   }
   if (!any_wanted) {
-    throw InputError("--skip leaves no check to run; there are " + category_globs(catalogue));
+    throw InputError("the selection leaves no check to run; there are " +
+                     category_globs(catalogue));
   }
   return selected;
+}
+
+Strings opt_in_flags(const Catalogue& catalogue) {
+  Strings flags;
+  for (const Descriptor& check : catalogue) {
+    if (!check.opt_in.empty()) flags.push_back(check.opt_in);
+  }
+  return flags;
 }
 
 std::vector<int> select_gpus(const std::vector<Gpu>& gpus, const Strings& names) {

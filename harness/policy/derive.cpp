@@ -49,7 +49,8 @@ std::string derive_policy_text(const Result& good, const std::string& source) {
   Policy policy{.gpu_count = static_cast<int>(good.gpus.size()),
                 .gpu_model = common(good.gpus, &Gpu::name),
                 .link = link_under_load(good),
-                .ecc = common(good.gpus, &Gpu::ecc)};
+                .ecc = common(good.gpus, &Gpu::ecc),
+                .compute_mode = common(good.gpus, &Gpu::compute_mode)};
   if (const std::string& driver = good.node.driver_version; !driver.empty()) {
     policy.driver = DriverRange{.min = driver, .max = split(driver, '.').front()};
   }

@@ -53,6 +53,7 @@ struct Policy {
   std::optional<DriverRange> driver;
   std::optional<LinkExpectation> link;
   std::optional<bool> ecc;
+  std::optional<std::string> compute_mode;
   Strings required_checks;
   /// For each bound, the first entry that fits and has that bound decides.
   std::vector<Tolerance> tolerances;

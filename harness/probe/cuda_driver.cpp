@@ -76,9 +76,7 @@ Gpu CudaDriver::describe(int device) const {
       gpu.integrated ||
       attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES) != 0;
   gpu.watchdog = attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0;
-  constexpr std::array modes{"default", "exclusive_thread", "prohibited", "exclusive_process"};
-  const auto mode = static_cast<std::size_t>(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE));
-  gpu.compute_mode = mode < modes.size() ? modes.at(mode) : "unknown";
+  gpu.compute_mode = compute_mode_name(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE));
   return gpu;
 }
 

@@ -78,6 +78,17 @@ std::uint64_t Nvml::clock_events(nvml::Device device) const {
   return known ? mask : 0;
 }
 
+std::string Nvml::compute_mode(nvml::Device device) const {
+  const auto mode = number(nvml::compute_mode, device);
+  return mode ? compute_mode_name(*mode) : "";
+}
+
+int Nvml::set_compute_mode(nvml::Device device, const std::string& mode) const {
+  const auto* named = std::ranges::find(compute_modes, mode);
+  if (device == nullptr || named == compute_modes.end()) return nvml::function_not_found;
+  return call(nvml::set_compute_mode, device, static_cast<int>(named - compute_modes.begin()));
+}
+
 Process Nvml::describe(const nvml::ProcessInfo& info) const {
   Process process{.pid = static_cast<int>(info.pid)};
   if (info.memory_bytes != ~0ULL) process.memory_bytes = info.memory_bytes;

@@ -11,6 +11,10 @@
 
 namespace gpuvet {
 
+inline bool is_mps_server(const Process& process) {
+  return process.name.starts_with("nvidia-cuda-mps");
+}
+
 /// NVML, loaded and started if it can be. Every query may come back empty.
 class Nvml {
  public:
@@ -26,6 +30,10 @@ class Nvml {
                                           int selector) const;
   [[nodiscard]] std::string text(nvml::TextSymbol symbol, nvml::Device device) const;
   [[nodiscard]] std::uint64_t clock_events(nvml::Device device) const;
+  /// One of compute_modes, or empty.
+  [[nodiscard]] std::string compute_mode(nvml::Device device) const;
+  /// The only call that changes a setting. Gives NVML's code.
+  [[nodiscard]] int set_compute_mode(nvml::Device device, const std::string& mode) const;
   /// Those with a compute context, and MPS clients. Displays are left out.
   [[nodiscard]] std::vector<Process> processes(nvml::Device device) const;
 

@@ -68,6 +68,8 @@ inline constexpr NumberSymbol link_generation{"nvmlDeviceGetCurrPcieLinkGenerati
 inline constexpr NumberSymbol link_width{"nvmlDeviceGetCurrPcieLinkWidth"};
 inline constexpr NumberSymbol max_link_generation{"nvmlDeviceGetMaxPcieLinkGeneration"};
 inline constexpr NumberSymbol max_link_width{"nvmlDeviceGetMaxPcieLinkWidth"};
+inline constexpr NumberSymbol compute_mode{"nvmlDeviceGetComputeMode"};
+inline constexpr Symbol<Device, int> set_compute_mode{"nvmlDeviceSetComputeMode"};
 inline constexpr Symbol<Device, unsigned long long*> clock_event_mask{
     "nvmlDeviceGetCurrentClocksEventReasons"};
 /// The same, before R535.

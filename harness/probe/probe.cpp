@@ -18,6 +18,7 @@ void add_nvml_facts(Gpu& gpu, const Nvml& library) {
   const nvml::Device device = library.device(gpu.pci_bus_id);
   gpu.serial = library.text(nvml::serial, device);
   gpu.vbios = library.text(nvml::vbios, device);
+  gpu.nvml_compute_mode = library.compute_mode(device);
   gpu.max_sm_clock_mhz = library.number(nvml::max_clock, device, nvml::clock_sm).value_or(0);
   gpu.max_memory_clock_mhz =
       library.number(nvml::max_clock, device, nvml::clock_memory).value_or(0);
@@ -58,7 +59,8 @@ std::vector<Gpu> describe_gpus(const CudaDriver& cuda, const Nvml& library, cons
 
 }  // namespace
 
-void probe(const std::function<void(const Facts&)>& report) {
+void probe(const std::function<void(const Facts&)>& report,
+           const std::function<Strings(const Nvml&)>& clear_leftovers) {
   Facts facts = host_facts();
   facts.tool.cuda_toolkit = fmt::format("{}.{}", CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
   facts.tool.architectures = {GPUVET_ARCHITECTURES};
@@ -84,6 +86,7 @@ void probe(const std::function<void(const Facts&)>& report) {
   const Nvml library;
   node.nvml = library.facts();
   node.lost_gpus = library.lost_gpus();
+  node.leftovers = clear_leftovers(library);
   // NVML starts only on a module of its own version.
   if (node.nvml.init_code == nvml::success) node.driver_version = node.nvml.version;
   if (node.driver_version.empty()) node.driver_version = node.libcuda.version;

@@ -17,6 +17,7 @@ std::string needs_text(const Descriptor& check) {
   if (needs.compute_capability > 0) {
     text += ", compute capability " + capability_text(needs.compute_capability);
   }
+  if (!check.opt_in.empty()) text += ", and --" + check.opt_in;
   return text;
 }
 
@@ -48,8 +49,8 @@ std::string catalogue_text(const Catalogue& catalogue) {
   for (const Descriptor& check : catalogue) width = std::max(width, check.id.size());
   std::string text;
   for (const Descriptor& check : catalogue) {
-    text +=
-        fmt::format("{:<{}}  {:<8}  {}\n", check.id, width, name_of(check.level), check.purpose);
+    text += fmt::format("{:<{}}  {:<8}  {}\n", check.id, width,
+                        check.opt_in.empty() ? name_of(check.level) : "opt-in", check.purpose);
   }
   return text;
 }

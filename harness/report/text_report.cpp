@@ -56,8 +56,8 @@ std::string verdict_line(const Result& result, Style style) {
 }
 
 std::string text_report(const Result& result, Style style) {
-  return heading(result) + '\n' + table_text(result, style) + '\n' + findings_text(result, style) +
-         verdict_line(result, style);
+  return heading(result) + '\n' + table_text(result, style) + '\n' + timelines_text(result) +
+         findings_text(result, style) + verdict_line(result, style);
 }
 
 }  // namespace gpuvet

@@ -13,6 +13,9 @@ std::string text_report(const Result& result, Style style);
 /// One row a check. With several GPUs, a row gives their range and the worst status.
 std::string table_text(const Result& result, Style style);
 
+/// What checks say in plain words, each with its timeline.
+std::string timelines_text(const Result& result);
+
 /// Each cause once, the worst first, with the checks that it affects and its fix.
 std::string findings_text(const Result& result, Style style);
 

@@ -1,6 +1,7 @@
 #include "harness/result/codec.hpp"
 
 #include "harness/result/messages.hpp"
+#include "harness/result/orders.hpp"
 #include "harness/util/json_fields.hpp"
 
 namespace gpuvet {
@@ -42,6 +43,7 @@ static void fields(auto& field, Node& value) {
   field("virtual_machine", value.virtual_machine);
   field("pci_gpus", value.pci_gpus);
   field("lost_gpus", value.lost_gpus, if_any);
+  field("leftovers", value.leftovers, if_any);
   field("libcuda", value.libcuda);
   field("nvml", value.nvml);
   field("environment", value.environment);
@@ -81,6 +83,7 @@ static void fields(auto& field, Gpu& value) {
   field("coherent_host_link", value.coherent_host_link);
   field("watchdog", value.watchdog);
   field("compute_mode", value.compute_mode);
+  field("nvml_compute_mode", value.nvml_compute_mode, if_any);
   field("numa_node", value.numa_node);
   field("local_cpus", value.local_cpus);
   field("pci_path", value.pci_path);
@@ -162,6 +165,11 @@ static void fields(auto& field, Verification& value) {
   field("examples", value.examples, if_any);
 }
 
+static void fields(auto& field, TimelineLane& value) {
+  field("name", value.name);
+  field("edges_us", value.edges_us);
+}
+
 static void fields(auto& field, Record& value) {
   field("id", value.id);
   field("version", value.version);
@@ -171,12 +179,14 @@ static void fields(auto& field, Record& value) {
   field("status", value.status);
   field("required", value.required);
   field("note", value.note, if_any);
+  field("description", value.description, if_any);
   field("metrics", value.metrics);
   field("findings", value.findings);
   field("stop", value.stop);
   field("verification", value.verification);
   field("details", value.details, if_any);
   field("conditions", value.conditions);
+  field("timeline", value.timeline, if_any);
 }
 
 static void fields(auto& field, GpuClass& value) {
@@ -216,6 +226,7 @@ static void fields(auto& field, Policy& value) {
   field("driver", value.driver);
   field("link", value.link);
   field("ecc", value.ecc);
+  field("compute_mode", value.compute_mode);
   field("required_checks", value.required_checks, if_any);
   field("tolerances", value.tolerances, if_any);
 }
@@ -256,6 +267,31 @@ static void fields(auto& field, Reply& value) {
   field("reusable", value.reusable);
 }
 
+static void fields(auto& field, Order& value) {
+  field("action", value.action);
+  field("gpu", value.gpu);
+  field("begin_at_ns", value.begin_at_ns);
+  field("duration_ns", value.duration_ns);
+  field("steps", value.steps);
+  field("seed", value.seed);
+  field("bytes", value.bytes);
+}
+
+static void fields(auto& field, Report& value) {
+  field("stop", value.stop);
+  field("code", value.code);
+  field("mps_client", value.mps_client);
+  field("time_lost_percent", value.time_lost_percent);
+  field("began_at_ns", value.began_at_ns);
+  field("seconds", value.seconds);
+  field("edges_ns", value.edges_ns);
+  field("timer_step_ns", value.timer_step_ns);
+  field("steps", value.steps);
+  field("most_resident", value.most_resident);
+  field("verified_bytes", value.verified_bytes);
+  field("wrong", value.wrong);
+}
+
 // NOLINTEND(misc-use-anonymous-namespace)
 
 template <class T>
@@ -278,6 +314,8 @@ template std::string to_json_line(const Record&);
 template std::string to_json_line(const Facts&);
 template std::string to_json_line(const Request&);
 template std::string to_json_line(const Reply&);
+template std::string to_json_line(const Order&);
+template std::string to_json_line(const Report&);
 template std::string to_json_document(const Result&);
 template std::string to_json_document(const Policy&);
 template std::string to_json_document(const FindingKind&);
@@ -286,6 +324,8 @@ template Record from_json_text(std::string_view, const std::string&);
 template Policy from_json_text(std::string_view, const std::string&);
 template Facts from_json_text(std::string_view, const std::string&);
 template Request from_json_text(std::string_view, const std::string&);
+template Order from_json_text(std::string_view, const std::string&);
+template Report from_json_text(std::string_view, const std::string&);
 template Reply from_json_text(std::string_view, const std::string&);
 template std::vector<FindingKind> from_json_text(std::string_view, const std::string&);
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-/// JSON for Result, Record, Policy, Facts, Request and Reply. Keys that this version does not
+/// JSON for results, policies and the messages between processes. Keys that this version does not
 /// know survive the round trip.
 namespace gpuvet {
 

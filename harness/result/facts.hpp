@@ -58,6 +58,8 @@ struct Node {
   Strings pci_gpus;
   /// NVML's indices of GPUs that it reports as lost.
   std::vector<int> lost_gpus;
+  /// What a killed run had left, and what this one did about it.
+  Strings leftovers;
   Library libcuda;
   Library nvml;
   /// Only the variables that steer CUDA or the loader.
@@ -74,6 +76,15 @@ struct PciPort {
   int width = 0;
   UnknownKeys unknown;
 };
+
+/// In the order of CUDA's and NVML's numbers.
+inline constexpr std::array compute_modes{"default", "exclusive_thread", "prohibited",
+                                          "exclusive_process"};
+
+inline std::string compute_mode_name(int number) {
+  const auto index = static_cast<std::size_t>(number);
+  return index < compute_modes.size() ? compute_modes.at(index) : "unknown";
+}
 
 struct Gpu {
   /// In PCI order among the visible GPUs.
@@ -106,7 +117,9 @@ struct Gpu {
   bool coherent_host_link = false;
   /// It drives a display.
   bool watchdog = false;
+  /// As CUDA reports it, and as NVML does.
   std::string compute_mode;
+  std::string nvml_compute_mode;
   int numa_node = -1;
   std::string local_cpus;
   /// The most that each port supports, from the GPU up to the root. Ports 0 and 1 share a link,

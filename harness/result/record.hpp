@@ -67,6 +67,14 @@ struct Verification {
   UnknownKeys unknown;
 };
 
+/// When one process's kernel ran.
+struct TimelineLane {
+  std::string name;
+  /// Where each stretch of running began and ended.
+  std::vector<double> edges_us;
+  UnknownKeys unknown;
+};
+
 /// One check on one GPU, or on the node.
 struct Record {
   std::string id;
@@ -80,6 +88,7 @@ struct Record {
   std::vector<Metric> metrics;
   std::optional<Verification> verification;
   std::optional<Conditions> conditions;
+  std::vector<TimelineLane> timeline;
   std::optional<Stop> stop;
 
   // Set by the judge.
@@ -87,6 +96,7 @@ struct Record {
   /// Whether a skip makes the run incomplete.
   bool required = true;
   std::string note;
+  std::string description;
   Findings findings;
   UnknownKeys unknown;
 };
@@ -94,6 +104,14 @@ struct Record {
 inline const Metric* find_metric(const Record& record, const std::string& name) {
   const auto found = std::ranges::find(record.metrics, name, &Metric::name);
   return found == record.metrics.end() ? nullptr : &*found;
+}
+
+/// T's zero for a detail that the record lacks, or has as another type.
+template <class T>
+T detail_of(const Record& record, const std::string& name) {
+  const auto found = record.details.find(name);
+  const T* value = found == record.details.end() ? nullptr : std::get_if<T>(&found->second);
+  return value == nullptr ? T{} : *value;
 }
 
 /// Zero for a metric that the record lacks.

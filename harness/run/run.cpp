@@ -34,7 +34,8 @@ Run describe_run(const RunOptions& options) {
 Result run_node(const RunOptions& options, const Catalogue& catalogue, Interrupts& interrupts,
                 const RunObserver& observer) {
   const Stopwatch since_start;
-  const Catalogue checks = select_checks(catalogue, options.level, options.only, options.skip);
+  const Catalogue checks =
+      select_checks(catalogue, options.level, options.only, options.skip, options.opt_ins);
   Policy policy = options.policy;
   if (options.expected_gpus) policy.gpu_count = options.expected_gpus;
   Result result{.run = describe_run(options)};

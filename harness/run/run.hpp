@@ -14,6 +14,7 @@ struct RunOptions {
   Level level = Level::standard;
   Strings only;
   Strings skip;
+  Strings opt_ins;
   Strings gpu;
   std::optional<int> expected_gpus;
   std::map<std::string, std::string> labels;

@@ -21,6 +21,9 @@ constexpr int most_stalls_in_a_row = 3;
 void Lane::start(const Descriptor& check) {
   // A worker that spoke or died while idle must not cost the next check.
   if (worker_ && !std::holds_alternative<std::monostate>(worker_->news())) worker_.reset();
+  // A context in the worker would be one process too many, and would take an exclusive GPU.
+  if (check.kind == Kind::in_processes && worker_has_context_) worker_.reset();
+  worker_has_context_ = check.kind != Kind::in_processes;
   if (!worker_) {
     // Seeing one GPU, CUDA starts faster and holds nothing on the others.
     worker_ = std::make_unique<WorkerProcess>(settings_, "measure", gpu_->uuid);

@@ -37,6 +37,7 @@ class Lane {
   Level level_;
   WorkerSettings settings_;
   std::unique_ptr<WorkerProcess> worker_;
+  bool worker_has_context_ = false;
   const Descriptor* running_ = nullptr;
   Stopwatch since_start_;
   int stalls_in_a_row_ = 0;

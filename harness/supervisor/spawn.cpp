@@ -43,21 +43,26 @@ std::vector<char*> pointers_to(Strings& texts) {
 }
 
 /// Runs between fork and exec, where nothing may allocate.
-void prepare_child(pid_t parent, int channel, int output) {
+void prepare_child(pid_t parent, int channel, int output, SpawnOptions options) {
   setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) _exit(1);
+  if (!options.outlive_parent) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) _exit(1);
+  }
   sigset_t none{};
   sigemptyset(&none);
   pthread_sigmask(SIG_SETMASK, &none, nullptr);
-  dup2(output, STDOUT_FILENO);
-  dup2(output, STDERR_FILENO);
+  if (!options.share_output) {
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+  }
+  dup2(channel, STDIN_FILENO);
   dup2(channel, channel_descriptor);
 }
 
 }  // namespace
 
-Child spawn(Strings command, const Environment& environment) {
+Child spawn(Strings command, const Environment& environment, SpawnOptions options) {
   Strings assignments;
   for (const auto& [name, value] : environment) assignments.emplace_back(name + "=").append(value);
   const auto arguments = pointers_to(command);
@@ -71,7 +76,7 @@ Child spawn(Strings command, const Environment& environment) {
   const pid_t pid = fork();
   require(pid >= 0, "fork");
   if (pid == 0) {
-    prepare_child(parent, channel.theirs.get(), output.theirs.get());
+    prepare_child(parent, channel.theirs.get(), output.theirs.get(), options);
     execve(arguments.front(), arguments.data(), variables.data());
     _exit(127);
   }

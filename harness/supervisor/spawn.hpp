@@ -10,14 +10,20 @@ namespace gpuvet {
 
 struct Child {
   pid_t pid = -1;
-  /// The other end is the child's channel_descriptor.
+  /// The other end is the child's channel_descriptor, and its standard input.
   FileDescriptor channel;
   /// Its standard output and standard error.
   FileDescriptor output;
 };
 
+struct SpawnOptions {
+  /// The child prints where this process does, and Child::output stays silent.
+  bool share_output = false;
+  bool outlive_parent = false;
+};
+
 /// Runs a program in a process group of its own. The kernel kills it when the calling thread
 /// ends. Neither descriptor blocks. Throws std::system_error.
-Child spawn(Strings command, const Environment& environment);
+Child spawn(Strings command, const Environment& environment, SpawnOptions options = {});
 
 }  // namespace gpuvet

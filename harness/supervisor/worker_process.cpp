@@ -18,6 +18,8 @@ namespace {
 
 constexpr std::size_t longest_line = std::size_t{8} << 20U;
 constexpr std::size_t kept_output = 2000;
+constexpr int tick_ms = 20;
+constexpr double helper_seconds = 10;
 
 Environment worker_environment(const std::string& visible_gpu) {
   // These would change what is run, or in which precision.
@@ -123,6 +125,13 @@ bool WorkerProcess::kill() {
   // Tearing down a context takes the driver a moment.
   killed_ = ends_within(std::max(1.0, 10 * timeout_scale_));
   waitpid(child_.pid, nullptr, WNOHANG);
+  // The worker's helpers share its output, which ends when the last of them has cleaned up.
+  for (const Stopwatch waiting; *killed_ && child_.output && waiting.seconds() < helper_seconds;) {
+    pollfd readable{.fd = child_.output.get(), .events = POLLIN};
+    poll(&readable, 1, tick_ms);
+    std::string unread;
+    drain(child_.output, unread);
+  }
   return *killed_;
 }
 
@@ -133,7 +142,6 @@ void WorkerProcess::await_any(const std::vector<const WorkerProcess*>& workers,
     watched.push_back({.fd = worker->child_.channel.get(), .events = POLLIN});
     watched.push_back({.fd = worker->child_.output.get(), .events = POLLIN});
   }
-  constexpr int tick_ms = 20;
   poll(watched.data(), watched.size(), tick_ms);
 }
 

@@ -41,7 +41,8 @@ class WorkerProcess {
 
   /// Closes the channel, which tells the worker to end.
   void release();
-  /// Kills the whole process group. False if the worker outlives that, stuck in the kernel.
+  /// Kills the whole process group, and waits for the worker's helpers to end. False if the worker
+  /// outlives that, stuck in the kernel.
   bool kill();
 
   [[nodiscard]] int pid() const { return child_.pid; }

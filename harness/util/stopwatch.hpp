@@ -4,6 +4,11 @@
 
 namespace gpuvet {
 
+/// The same in every process of the machine.
+inline std::int64_t monotonic_ns() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
 class Stopwatch {
  public:
   [[nodiscard]] double seconds() const {

@@ -19,14 +19,25 @@ double rounded(double value) {
 
 }  // namespace
 
-Context::Context(const Descriptor& check, const Request& request, Device& device, Monitor& monitor,
+Context::Context(const Descriptor& check, const Request& request, Device* device, Monitor& monitor,
                  Record& record)
     : check_(&check),
       request_(&request),
-      device_(&device),
+      device_(device),
       monitor_(&monitor),
       record_(&record),
-      verifier_(device.stream(), record.verification.emplace()) {}
+      account_(&record.verification.emplace()) {
+  if (device != nullptr) verifier_ = std::make_unique<Verifier>(device->stream(), *account_);
+}
+
+void Context::verified(std::uint64_t bytes, std::uint64_t wrong,
+                       const std::vector<WrongValue>& examples) {
+  add_to(*account_, bytes, wrong, examples);
+}
+
+void Context::add_lane(TimelineLane lane) {
+  record_->timeline.push_back(std::move(lane));
+}
 
 Conditions Context::conditions() const {
   return monitor_->conditions();

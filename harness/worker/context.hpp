@@ -16,14 +16,16 @@ class Monitor;
 /// What a check is given: a GPU to work on, and a record to fill. To end early, throw Stopped.
 class Context {
  public:
-  Context(const Descriptor& check, const Request& request, Device& device, Monitor& monitor,
+  /// `device` is null for a check in processes.
+  Context(const Descriptor& check, const Request& request, Device* device, Monitor& monitor,
           Record& record);
 
   [[nodiscard]] const Gpu& gpu() const { return request_->gpu; }
   [[nodiscard]] bool is_quick() const { return request_->level == Level::quick; }
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] const Stream& stream() const { return device_->stream(); }
-  [[nodiscard]] Verifier& verifier() { return verifier_; }
+  [[nodiscard]] Verifier& verifier() { return *verifier_; }
+  [[nodiscard]] double hang_seconds() const { return request_->hang_seconds; }
   [[nodiscard]] Conditions conditions() const;
 
   /// `wanted` bytes, or on a small GPU the largest power of two within 1/`parts` of its memory.
@@ -41,6 +43,10 @@ class Context {
   /// The name must be one that the descriptor declares.
   void metric(const std::string& name, double value, std::vector<double> samples = {});
 
+  /// For data that a check compared in a way of its own.
+  void verified(std::uint64_t bytes, std::uint64_t wrong, const std::vector<WrongValue>& examples);
+  void add_lane(TimelineLane lane);
+
   void parameter(const std::string& name, Value value);
   void parameter(const std::string& name, std::size_t value);
   void detail(const std::string& name, Value value);
@@ -51,7 +57,8 @@ class Context {
   Device* device_;
   Monitor* monitor_;
   Record* record_;
-  Verifier verifier_;
+  Verification* account_;
+  std::unique_ptr<Verifier> verifier_;
 };
 
 }  // namespace gpuvet

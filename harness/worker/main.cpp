@@ -4,6 +4,9 @@
 #include <span>
 
 #include "harness/probe/probe.hpp"
+#include "harness/sharing/mode_change.hpp"
+#include "harness/sharing/mps_daemon.hpp"
+#include "harness/sharing/participant.hpp"
 #include "harness/worker/channel.hpp"
 #include "harness/worker/runner.hpp"
 #include "suites/catalogue.hpp"
@@ -11,8 +14,14 @@
 namespace gpuvet {
 namespace {
 
+Strings clear_leftovers(const Nvml& library) {
+  Strings cleared = restore_abandoned_modes(library);
+  std::ranges::copy(clear_abandoned_mps_folders(), std::back_inserter(cleared));
+  return cleared;
+}
+
 void serve_probe() {
-  probe([](const Facts& facts) { channel::send(facts); });
+  probe([](const Facts& facts) { channel::send(facts); }, clear_leftovers);
   // Staying keeps the driver up. Without persistence mode, each worker would start it anew.
   while (channel::receive()) {
   }
@@ -33,17 +42,17 @@ void serve_checks() {
 }
 
 int serve(std::span<char*> arguments) {
-  const std::string mode = arguments.size() == 2 ? arguments[1] : "";
-  if ((mode != "probe" && mode != "measure") ||
-      fcntl(channel_descriptor, F_SETFD, FD_CLOEXEC) != 0) {
+  const std::map<std::string, void (*)()> modes{{"probe", serve_probe},
+                                                {"measure", serve_checks},
+                                                {"participant", serve_participant},
+                                                {"guard-mps", guard_mps},
+                                                {"guard-mode", guard_mode}};
+  const auto mode = modes.find(arguments.size() == 2 ? arguments[1] : "");
+  if (mode == modes.end() || fcntl(channel_descriptor, F_SETFD, FD_CLOEXEC) != 0) {
     fmt::print(stderr, "gpuvet-worker is started by gpuvet. Try `gpuvet run`.\n");
     return 2;
   }
-  if (mode == "probe") {
-    serve_probe();
-  } else {
-    serve_checks();
-  }
+  mode->second();
   return 0;
 }
 

@@ -24,13 +24,12 @@ std::optional<Spread> spread_of(const std::vector<double>& series) {
 
 }  // namespace
 
-Monitor::Monitor(const Nvml& library, const Gpu& gpu, const Neighbours& neighbours,
-                 bool watch_links)
+Monitor::Monitor(const Nvml& library, const Gpu& gpu, const Neighbours& neighbours, Kind kind)
     : nvml_(&library),
       gpu_(&gpu),
       neighbours_(&neighbours),
       device_(library.device(gpu.pci_bus_id)),
-      watch_links_(watch_links),
+      kind_(kind),
       thread_([this](const std::stop_token& stop) {
         std::condition_variable_any timer;
         std::unique_lock lock(mutex_);
@@ -47,12 +46,14 @@ void Monitor::sample() {
   for (const auto& event : nvml::clock_events) {
     if ((events & event.bit) != 0) ++seen_.clock_events[event.name];
   }
+  if (kind_ == Kind::on_host_link) sample_links();
+  // Under a host's pids, the check's own processes could not be told from others.
+  if (kind_ == Kind::in_processes) return;
   for (Process& process : neighbours_->list()) {
     if (std::ranges::count(seen_.other_processes, process.pid, &Process::pid) == 0) {
       seen_.other_processes.push_back(std::move(process));
     }
   }
-  if (watch_links_) sample_links();
 }
 
 void Monitor::sample_links() {

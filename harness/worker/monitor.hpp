@@ -4,6 +4,7 @@
 #include <thread>
 #include <vector>
 
+#include "harness/check/descriptor.hpp"
 #include "harness/probe/nvml.hpp"
 #include "harness/worker/neighbours.hpp"
 
@@ -12,7 +13,7 @@ namespace gpuvet {
 /// Samples a GPU's conditions from a thread of its own, for as long as it lives.
 class Monitor {
  public:
-  Monitor(const Nvml& library, const Gpu& gpu, const Neighbours& neighbours, bool watch_links);
+  Monitor(const Nvml& library, const Gpu& gpu, const Neighbours& neighbours, Kind kind);
 
   /// Takes one more sample, and sums up all so far.
   Conditions conditions();
@@ -25,7 +26,7 @@ class Monitor {
   const Gpu* gpu_;
   const Neighbours* neighbours_;
   nvml::Device device_;
-  bool watch_links_;
+  Kind kind_;
 
   std::mutex mutex_;
   Conditions seen_;

@@ -20,7 +20,7 @@ class Neighbours {
     std::vector<Process> processes = nvml_->processes(device_);
     // An MPS server does no work of its own; its clients are listed too.
     std::erase_if(processes, [&](const Process& process) {
-      return process.pid == own_pid_ || process.name.starts_with("nvidia-cuda-mps");
+      return process.pid == own_pid_ || is_mps_server(process);
     });
     return processes;
   }

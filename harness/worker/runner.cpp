@@ -1,7 +1,5 @@
 #include "harness/worker/runner.hpp"
 
-#include <fmt/format.h>
-
 #include "harness/worker/channel.hpp"
 #include "harness/worker/context.hpp"
 #include "harness/worker/monitor.hpp"
@@ -23,11 +21,7 @@ Device& Runner::open_device(const Request& request) {
 }
 
 void Runner::report_hang(double seconds) {
-  record_.stop = Stop{.code = "gpu.hang",
-                      .summary = "The GPU stopped making progress.",
-                      .evidence = {fmt::format("{}: work that takes a moment had not ended after "
-                                               "{:g} s",
-                                               record_.id, seconds)}};
+  record_.stop = hang(seconds);
   channel::send(Reply{.record = record_});
   _exit(0);
 }
@@ -37,17 +31,21 @@ void Runner::measure(const Descriptor& check, const Request& request) {
   Conditions& conditions = record_.conditions.emplace();
   conditions.other_processes = neighbours_.list();
   if (const auto busy = sharing(conditions)) throw Stopped(*busy);
-  Device& device = open_device(request);
-  conditions.time_lost_percent = device.time_lost_percent();
+  Device* device = check.kind == Kind::in_processes ? nullptr : &open_device(request);
+  if (device != nullptr) conditions.time_lost_percent = device->time_lost_percent();
   if (const auto busy = sharing(conditions)) throw Stopped(*busy);
 
-  Monitor monitor(nvml_, request.gpu, neighbours_, check.kind == Kind::on_host_link);
+  Monitor monitor(nvml_, request.gpu, neighbours_, check.kind);
   Context context(check, request, device, monitor, record_);
   check.measure(context);
   conditions = monitor.conditions();
-  conditions.time_lost_percent = device.time_lost_percent();
-  conditions.mps_client = Device::is_mps_client();
   conditions.numa_error = numa_error_;
+  if (device == nullptr) {
+    conditions.other_processes = neighbours_.list();
+    return;
+  }
+  conditions.time_lost_percent = device->time_lost_percent();
+  conditions.mps_client = Device::is_mps_client();
 }
 
 Reply Runner::run(const Descriptor& check, const Request& request) {

@@ -35,7 +35,7 @@ void measure_chain(Context& context, const std::string& name, Span chain, unsign
                        .expected = std::to_string(expected),
                        .found = std::to_string(found)});
     }
-    context.verifier().add(hops * sizeof found, wrong.size(), wrong);
+    context.verified(hops * sizeof found, wrong.size(), wrong);
     return elapsed;
   });
   context.duration(name, 1e9 / hops, std::move(seconds));

@@ -85,7 +85,7 @@ void GemmWorkload::verify_first() {
          .expected = fmt::format("{}", wrong.expected),
          .found = fmt::format("{}", wrong.found)});
   }
-  context_->verifier().add(first_.span().bytes, log.count, examples);
+  context_->verified(first_.span().bytes, log.count, examples);
   context_->detail("error_bound_relative", bound.relative);
   context_->detail("error_bound_absolute", bound.absolute);
   context_->detail("worst_error_share_of_bound", log.worst_millionths / 1e6);

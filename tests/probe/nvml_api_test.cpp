@@ -46,6 +46,8 @@ TEST(NvmlApi, FunctionsMatchNvidiasHeader) {
   EXPECT_SYMBOL(link_width, nvmlDeviceGetCurrPcieLinkWidth);
   EXPECT_SYMBOL(max_link_generation, nvmlDeviceGetMaxPcieLinkGeneration);
   EXPECT_SYMBOL(max_link_width, nvmlDeviceGetMaxPcieLinkWidth);
+  EXPECT_SYMBOL(compute_mode, nvmlDeviceGetComputeMode);
+  EXPECT_SYMBOL(set_compute_mode, nvmlDeviceSetComputeMode);
   EXPECT_SYMBOL(clock_event_mask, nvmlDeviceGetCurrentClocksEventReasons);
   EXPECT_SYMBOL(throttle_mask, nvmlDeviceGetCurrentClocksThrottleReasons);
   EXPECT_SYMBOL(compute_processes, nvmlDeviceGetComputeRunningProcesses_v2);

@@ -69,9 +69,19 @@ CUresult cuDeviceGetAttribute(int* pi, CUdevice_attribute attrib, CUdevice /*dev
       {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, stand_in::memory_clock_mhz * 1000},
       {CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT, number("copy_engines", 3)},
       {CU_DEVICE_ATTRIBUTE_ECC_ENABLED, number("ecc", 1)},
-      {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, number("compute_mode")}};
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, stand_in::compute_mode()}};
   const auto found = values.find(attrib);
   if (found == values.end()) return CUDA_ERROR_INVALID_VALUE;
   *pi = found->second;
+  return CUDA_SUCCESS;
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming): the driver's name, which cuda.h hides.
+extern "C" CUresult cuCtxCreate_v2(CUcontext* /*context*/, unsigned /*flags*/,
+                                   CUdevice /*device*/) {
+  return stand_in::enforced_mode() == 0 ? CUDA_SUCCESS : CUDA_ERROR_DEVICE_UNAVAILABLE;
+}
+
+CUresult cuCtxDestroy(CUcontext /*ctx*/) {
   return CUDA_SUCCESS;
 }

@@ -2,6 +2,7 @@
 
 #include <driver_types.h>
 
+#include <functional>
 #include <string>
 
 #include "kernels/span.hpp"
@@ -9,6 +10,8 @@
 /// A stream is its own clock: work is done at once, and only adds to it.
 struct CUstream_st {
   double seconds = 1;
+  bool blocking = false;
+  bool urgent = false;
 };
 
 namespace stand_in {
@@ -21,6 +24,17 @@ inline constexpr unsigned char flipped_bit = 0x20;
 /// work of this name: corrupt, slow, fast, crash, hang, gpu_hang, fault or error.
 cudaError_t perform(const std::string& name, cudaStream_t stream, double seconds,
                     gpuvet::kernels::Span output = {});
+
+/// What every wait gives, after a fault or during a hang.
+cudaError_t sticky_state();
+
+/// Gives the legacy default stream's handle an object too.
+cudaStream_t resolve(cudaStream_t stream);
+/// Does it now, or keeps it for the graph that is being captured.
+cudaError_t submit(const std::function<cudaError_t()>& operation);
+/// Finds a traced kernel its place in time, and gives its start.
+double occupy(cudaStream_t stream, double seconds, bool fills_gpu);
+bool is_serial();
 
 /// The seconds to move `bytes` between two places, either of which may be host memory.
 double transfer_seconds(const void* target, const void* source, std::size_t bytes);

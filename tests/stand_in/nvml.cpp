@@ -97,6 +97,18 @@ int nvmlDeviceGetCurrPcieLinkWidth(Device /*device*/, unsigned* width) {
   return give(width, number("width", 16));
 }
 
+int nvmlDeviceGetComputeMode(Device /*device*/, unsigned* mode) {
+  return give(mode, number("nvml_mode", stand_in::compute_mode()));
+}
+
+int nvmlDeviceSetComputeMode(Device /*device*/, int mode) {
+  constexpr int no_permission = 4;
+  if (number("root", 1) == 0) return no_permission;
+  std::ofstream(stand_in::state_file("mode")) << mode;
+  std::ofstream(stand_in::state_file("modes_set"), std::ios::app) << mode;
+  return 0;
+}
+
 /// Only the name from before R535, so that the fallback is what the tests use.
 int nvmlDeviceGetCurrentClocksThrottleReasons(Device /*device*/, unsigned long long* mask) {
   *mask = static_cast<unsigned long long>(number("clock_events"));

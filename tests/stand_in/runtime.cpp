@@ -1,4 +1,6 @@
 #include <cuda_runtime_api.h>
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,10 +13,6 @@
 #include "tests/stand_in/settings.hpp"
 
 /// The CUDA runtime, linked in place of the real one, which would reject the stand-in libcuda.
-
-struct CUevent_st {
-  double seconds = 0;
-};
 
 namespace stand_in {
 namespace {
@@ -46,6 +44,7 @@ cudaError_t perform(const std::string& name, cudaStream_t stream, double seconds
                     gpuvet::kernels::Span output) {
   if (name != "spin" && name != "small") machine().has_worked = true;
   if (setting("crash") == name) std::abort();
+  if (setting("hang") == name) std::ofstream(state_file("hanging")) << getpid();
   while (setting("hang") == name) pause();
   if (setting("error") == name) return cudaErrorUnknown;
   if (setting("fault") == name) machine().sticky_state = cudaErrorECCUncorrectable;
@@ -57,6 +56,10 @@ cudaError_t perform(const std::string& name, cudaStream_t stream, double seconds
   if (setting("fast") == name) seconds /= 2;
   stream->seconds += seconds;
   return cudaSuccess;
+}
+
+cudaError_t sticky_state() {
+  return machine().sticky_state;
 }
 
 double memory_seconds(std::size_t bytes) {
@@ -102,6 +105,19 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
 cudaError_t cudaSetDevice(int device) {
   // Only the GPU that `only=` names misbehaves.
   if (stand_in::number("only", device) != device) unsetenv("STAND_IN");
+  const int mode = stand_in::enforced_mode();
+  if (mode == cudaComputeModeProhibited) {
+    CUstream_st none;
+    stand_in::perform("prohibited", &none, 0);
+    return cudaErrorDevicesUnavailable;
+  }
+  if (!machine().has_context) {
+    // The lock is held until the process ends.
+    const int holders = open(stand_in::state_file("holders" + std::to_string(device)).c_str(),
+                             O_CREAT | O_CLOEXEC, 0600);
+    if (mode == cudaComputeModeExclusiveProcess && flock(holders, LOCK_EX | LOCK_NB) != 0)
+      return cudaErrorDevicesUnavailable;
+  }
   machine().has_context = true;
   return static_cast<cudaError_t>(stand_in::number("context"));
 }
@@ -112,7 +128,7 @@ cudaError_t cudaGetDevice(int* device) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attr*/, int /*device*/) {
-  *value = stand_in::number("mps");
+  *value = stand_in::is_mps_client() ? 1 : 0;
   return cudaSuccess;
 }
 
@@ -124,6 +140,11 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
 
 cudaError_t cudaMalloc(void** devPtr, std::size_t size) {
   const std::size_t largest = std::stoul(stand_in::setting("largest_block", "1000000000"));
+  const char* limit = std::getenv("CUDA_MPS_PINNED_DEVICE_MEM_LIMIT");
+  if (limit != nullptr && stand_in::setting("ignore") != "memory_limit" &&
+      size > std::stoul(limit + 2) << 20U) {
+    return cudaErrorMemoryAllocation;
+  }
   std::vector<uint4> block((size + sizeof(uint4) - 1) / sizeof(uint4));
   const std::size_t bytes = block.size() * sizeof(uint4);
   if (bytes > std::min(machine().free_bytes, largest)) return cudaErrorMemoryAllocation;
@@ -168,41 +189,8 @@ cudaError_t cudaMemcpyAsync(void* dst, const void* src, std::size_t count, cudaM
                            {.data = dst, .bytes = count});
 }
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* pStream, unsigned int /*flags*/) {
-  *pStream = new CUstream_st;
-  return cudaSuccess;
-}
-
-cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  delete stream;
-  return cudaSuccess;
-}
-
-cudaError_t cudaStreamQuery(cudaStream_t /*stream*/) {
-  return machine().sticky_state;
-}
-
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned int /*flags*/) {
-  stream->seconds = std::max(stream->seconds, event->seconds);
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventCreate(cudaEvent_t* event) {
-  *event = new CUevent_st;
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  delete event;
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  event->seconds = stream->seconds;
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) {
-  *ms = static_cast<float>(1e3 * (end->seconds - start->seconds));
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* ptr) {
+  const bool right = stand_in::is_on_device(ptr) && stand_in::setting("corrupt") != "pointer";
+  attributes->type = right ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;
   return cudaSuccess;
 }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <cstdlib>
+#include <fstream>
 #include <string>
 
 /// A made-up GPU for tests, with the libraries that would drive it. It has an H100's memory and
@@ -29,6 +32,29 @@ inline constexpr int bus_bits = 5120;
 
 inline int clock_mhz() {
   return number("clock_mhz", rated_clock_mhz);
+}
+
+/// A file in $STAND_IN_STATE, the folder that holds what processes share.
+inline std::string state_file(const std::string& name) {
+  const char* folder = std::getenv("STAND_IN_STATE");
+  return std::string(folder == nullptr ? "/nonexistent" : folder) + "/" + name;
+}
+
+inline int compute_mode() {
+  int mode = 0;
+  return std::ifstream(state_file("mode")) >> mode ? mode : number("compute_mode");
+}
+
+inline bool is_mps_client() {
+  const char* pipes = std::getenv("CUDA_MPS_PIPE_DIRECTORY");
+  const bool has_daemon =
+      pipes != nullptr && access((std::string(pipes) + "/control").c_str(), F_OK) == 0;
+  return number("mps") != 0 || (has_daemon && setting("ignore") != "daemon");
+}
+
+/// The compute mode that this process is held to.
+inline int enforced_mode() {
+  return is_mps_client() || setting("ignore") == "mode" ? 0 : compute_mode();
 }
 
 /// Every byte of a GPU's UUID.

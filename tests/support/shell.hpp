@@ -19,7 +19,8 @@ struct Outcome {
 class ShellTest : public testing::Test {
  protected:
   [[nodiscard]] Outcome shell(const std::string& commands) const {
-    logs_.write("script", "cd '" + folder_.path() + "'\n" + preamble + commands);
+    logs_.write("script", "cd '" + folder_.path() + "'\nexport STAND_IN_STATE='" + state_.path() +
+                              "'\n" + preamble + commands);
     const Stopwatch watch;
     const std::string in_logs = "cd '" + logs_.path() + "' && bash script >out 2>err </dev/null";
     // NOLINTNEXTLINE(bugprone-command-processor): the shell is what is wanted.
@@ -39,16 +40,20 @@ class ShellTest : public testing::Test {
     return parse_result(folder_.read(name), name);
   }
   [[nodiscard]] const Scratch& folder() const { return folder_; }
+  /// What the stand-in's processes share, and the temporary folder.
+  [[nodiscard]] const Scratch& state() const { return state_; }
 
  private:
   static constexpr const char* preamble =
-      "export PATH='" BIN_FOLDER "':$PATH LD_LIBRARY_PATH='" STAND_IN_FOLDER
+      "export PATH='" BIN_FOLDER "':'" STAND_IN_FOLDER "':$PATH LD_LIBRARY_PATH='" STAND_IN_FOLDER
       "'\n"
       "export GPUVET_WORKER=$LD_LIBRARY_PATH/stand_in_worker\n"
+      "export TMPDIR=${STAND_IN_STATE%/} GPUVET_STATE_FOLDER=$STAND_IN_STATE\n"
       "unset ${!CUDA_@} ${!GTEST_@} NO_COLOR GPUVET_ALLOW_NO_GPU GPUVET_POLICY\n";
 
   Scratch folder_;
   Scratch logs_;
+  Scratch state_;
 };
 
 }  // namespace gpuvet

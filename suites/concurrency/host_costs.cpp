@@ -1,0 +1,69 @@
+#include "suites/concurrency/host_costs.hpp"
+
+#include "suites/catalogue.hpp"
+#include "suites/concurrency/rules.hpp"
+
+/// The costs that driver upgrades tend to change. They have no physical limit.
+namespace gpuvet::concurrency {
+namespace {
+
+MetricSpec cost(const char* name, const char* counts, const char* unit = "us") {
+  return {.name = name, .unit = unit, .better = Better::lower, .counts = counts};
+}
+
+std::string launch_rate(const Evidence& evidence) {
+  return figure_text(1e3 / metric_value(evidence.record, "back_to_back")) + " thousand a second";
+}
+
+}  // namespace
+
+Descriptor kernel_launch() {
+  return {.purpose = "What launching a kernel costs.",
+          .method = "Launches kernels that add one to a counter, which is verified.",
+          .metrics = {cost("latency", "host time from launch until the kernel is seen to be done"),
+                      cost("back_to_back", "host time a launch, in runs of 1,000")},
+          .assess = launch_blocking,
+          .note = launch_rate,
+          .measure = GPUVET_MEASURE(measure_kernel_launch)};
+}
+
+Descriptor graph_launch() {
+  return {.purpose = "What launching a graph costs.",
+          .method = "Launches a chain of 16 kernels that add one to a counter, which is verified.",
+          .metrics = {cost("latency", "host time from launch until the graph is seen to be done")},
+          .measure = GPUVET_MEASURE(measure_graph_launch)};
+}
+
+Descriptor synchronisation() {
+  return {.purpose = "What waiting for the GPU costs.",
+          .method = "Times cudaStreamSynchronize and cudaDeviceSynchronize.",
+          .metrics = {cost("after_kernel", "a launch and the stream's synchronisation"),
+                      cost("idle_stream", "the call on an idle stream"),
+                      cost("idle_device", "the call on an idle device")},
+          .measure = GPUVET_MEASURE(measure_synchronisation)};
+}
+
+Descriptor allocation() {
+  return {.purpose = "What allocating device memory costs.",
+          .method = "Allocates and frees 64 MiB, and verifies that such a block holds data.",
+          .metrics = {cost("device", "cudaMalloc and cudaFree")},
+          .measure = GPUVET_MEASURE(measure_allocation)};
+}
+
+Descriptor pointer_query() {
+  return {.purpose = "What asking about a pointer costs, as MPI libraries do for each message.",
+          .method = "Times cudaPointerGetAttributes, and verifies every answer.",
+          .metrics = {cost("device_pointer", "a call")},
+          .measure = GPUVET_MEASURE(measure_pointer_query)};
+}
+
+Descriptor context_creation() {
+  return {.purpose = "What starting CUDA and a context costs.",
+          .method = "A fresh process starts CUDA, creates a context, and does verified work.",
+          .kind = Kind::in_processes,
+          .metrics = {cost("context", "creating the primary context", "ms"),
+                      cost("cuda_start", "the first call, with the driver already loaded", "ms")},
+          .measure = GPUVET_MEASURE(measure_context_creation)};
+}
+
+}  // namespace gpuvet::concurrency

@@ -1,0 +1,134 @@
+#include "suites/concurrency/host_costs.hpp"
+
+#include "harness/sharing/participant.hpp"
+#include "harness/util/stopwatch.hpp"
+#include "kernels/trace.hpp"
+#include "suites/concurrency/graph.hpp"
+
+namespace gpuvet::concurrency {
+namespace {
+
+constexpr int sample_count = 11;
+
+/// Records the microseconds that one call takes, in batches of `calls` and then `finish`.
+void time_calls(
+    Context& context, const std::string& name, int calls, const std::function<void()>& call,
+    const std::function<void()>& finish = [] {}) {
+  context.duration(name, 1e6 / calls, Context::sample(sample_count, [&](std::uint32_t) {
+                     const Stopwatch watch;
+                     for (int i = 0; i < calls; ++i) call();
+                     finish();
+                     return watch.seconds();
+                   }));
+}
+
+void require_equal(Context& context, const char* what, std::uint64_t expected,
+                   std::uint64_t found) {
+  std::vector<WrongValue> wrong;
+  if (found != expected) {
+    wrong.push_back(
+        {.place = what, .expected = std::to_string(expected), .found = std::to_string(found)});
+  }
+  context.verified(sizeof found, wrong.size(), wrong);
+}
+
+/// Kernels that each add one, so that every launch is accounted for.
+class Counter {
+ public:
+  explicit Counter(Context& context) : context_(&context), value_(context.stream()) {}
+
+  void enqueue() const {
+    require(kernels::count(value_.get(), context_->stream().get()), "launching");
+  }
+  void expect(std::uint64_t more) { expected_ += more; }
+  void launch() {
+    enqueue();
+    expect(1);
+  }
+  void verify() const { require_equal(*context_, "kernels that ran", expected_, value_.read()); }
+
+ private:
+  Context* context_;
+  DeviceValue<std::uint32_t> value_;
+  std::uint64_t expected_ = 0;
+};
+
+}  // namespace
+
+void measure_kernel_launch(Context& context) {
+  Counter counter(context);
+  const auto wait = [&] { context.stream().wait(); };
+  time_calls(context, "latency", 200, [&] {
+    counter.launch();
+    wait();
+  });
+  time_calls(context, "back_to_back", 1000, [&] { counter.launch(); }, wait);
+  counter.verify();
+}
+
+void measure_graph_launch(Context& context) {
+  constexpr std::size_t nodes = 16;
+  context.parameter("kernels", nodes);
+  Counter counter(context);
+  counter.launch();
+  const Graph chain(context.stream(), [&] {
+    for (std::size_t i = 0; i < nodes; ++i) counter.enqueue();
+  });
+  time_calls(context, "latency", 100, [&] {
+    chain.launch();
+    counter.expect(nodes);
+    context.stream().wait();
+  });
+  counter.verify();
+}
+
+void measure_synchronisation(Context& context) {
+  Counter counter(context);
+  // These calls block without a limit, so a hang is looked for first.
+  counter.launch();
+  context.stream().wait();
+  const auto synchronise = [&] {
+    require(cudaStreamSynchronize(context.stream().get()), "synchronising");
+  };
+  time_calls(context, "after_kernel", 200, [&] {
+    counter.launch();
+    synchronise();
+  });
+  time_calls(context, "idle_stream", 1000, synchronise);
+  time_calls(context, "idle_device", 1000,
+             [] { require(cudaDeviceSynchronize(), "synchronising"); });
+  counter.verify();
+}
+
+void measure_allocation(Context& context) {
+  const std::size_t bytes = context.fitting(64 * mib, 8);
+  context.parameter("bytes", bytes);
+  time_calls(context, "device", 5, [&] {
+    void* memory = nullptr;
+    require(cudaMalloc(&memory, bytes), "allocating device memory");
+    require(cudaFree(memory), "freeing device memory");
+  });
+  const Buffer buffer = Buffer::on_device(bytes);
+  context.device().fill(buffer.span(), {.seed = 1});
+  context.verifier().verify(buffer.span(), {.seed = 1}, "offset");
+}
+
+void measure_pointer_query(Context& context) {
+  const Buffer buffer = Buffer::on_device(kernels::granule_bytes);
+  std::uint64_t misnamed = 0;
+  time_calls(context, "device_pointer", 10'000, [&] {
+    cudaPointerAttributes attributes{};
+    require(cudaPointerGetAttributes(&attributes, buffer.span().data), "asking about a pointer");
+    if (attributes.type != cudaMemoryTypeDevice) ++misnamed;
+  });
+  require_equal(context, "device pointers called something else", 0, misnamed);
+}
+
+void measure_context_creation(Context& context) {
+  Group fresh(context, 1);
+  fresh.at(0).ask({.action = Action::work, .duration_ns = 100'000});
+  context.metric("context", 1e3 * fresh.openings().front().seconds.at(1));
+  context.metric("cuda_start", 1e3 * fresh.openings().front().seconds.at(0));
+}
+
+}  // namespace gpuvet::concurrency
