@@ -19,12 +19,12 @@ Stream::Stream(HangWatch watch, unsigned flags, int priority) : watch_(std::move
   stream_.reset(stream);
 }
 
-void Stream::wait() const {
+void Stream::wait_for(cudaStream_t stream) const {
   const Stopwatch waiting;
   for (;;) {
     // The time is read first: a process that was suspended must ask once more before it judges.
     const double seconds = waiting.seconds();
-    const cudaError_t state = cudaStreamQuery(get());
+    const cudaError_t state = cudaStreamQuery(stream);
     if (state != cudaErrorNotReady) {
       require(state, "waiting for the GPU");
       return;

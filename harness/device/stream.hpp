@@ -26,7 +26,9 @@ class Stream {
   [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
 
   /// Waits for all work, but not for ever.
-  void wait() const;
+  void wait() const { wait_for(get()); }
+  /// The same for another stream.
+  void wait_for(cudaStream_t stream) const;
   /// By a copy engine, or however the driver sees fit.
   void copy(Span target, Span source) const;
   void zero(Span target) const;

@@ -58,7 +58,8 @@ std::optional<Finding> judge_figure(Metric& metric, const MetricSpec& spec, cons
   const Bounds bounds = bounds_for(evidence.policy, evidence.gpu, check.id, metric.name,
                                    metric.name == check.metrics.front().name);
   metric.floor = bounds.min;
-  metric.judged = spec.assessed || bounds.min || bounds.max || (limit && (bounds.fail_below_percent || bounds.warn_below_percent));
+  metric.judged = spec.assessed || bounds.min || bounds.max ||
+                  (limit && (bounds.fail_below_percent || bounds.warn_below_percent));
   if (limit) {
     metric.peak = limit->peak;
     metric.peak_basis = limit->basis;

@@ -40,10 +40,6 @@ class Server {
         work.threads = full_block;
         [[fallthrough]];
       case Action::work:
-        // Once briefly, because a kernel's first launch loads it.
-        run({.hold_state = work.hold_state});
-        report_.edges_ns.clear();
-        report_.seconds.clear();
         await(order);
         run(work);
         break;
@@ -88,6 +84,10 @@ class Server {
                                              }});
       trace_ = std::make_unique<DeviceValue<kernels::Trace>>(device_->stream());
       gaps_ = std::make_unique<DeviceValue<kernels::Gaps>>(device_->stream());
+      // A kernel's first launch loads it, which must not delay an experiment.
+      const Report opened = report_;
+      for (const bool hold_state : {false, true}) run({.hold_state = hold_state});
+      report_ = opened;
     }
     report_.mps_client = Device::is_mps_client();
     report_.time_lost_percent = device_->time_lost_percent();

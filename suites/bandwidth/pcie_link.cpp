@@ -97,7 +97,11 @@ Descriptor pcie_link() {
                            [](const Gpu& gpu) {
                              return gpu.coherent_host_link ? "The host link is not PCIe." : "";
                            }},
-      .metrics = {{.name = "width", .unit = "lanes", .counts = "under load", .limit = width_limit, .assessed = true},
+      .metrics = {{.name = "width",
+                   .unit = "lanes",
+                   .counts = "under load",
+                   .limit = width_limit,
+                   .assessed = true},
                   {.name = "generation", .unit = "Gen", .counts = "under load", .assessed = true},
                   {.name = "load",
                    .unit = "GB/s",

@@ -18,8 +18,6 @@ class Board {
   Board(Context& context, std::size_t capacity);
 
   void launch(cudaStream_t stream, kernels::Work work);
-  /// For kernels captured in a graph, which runs in the device's own stream.
-  void forget_streams() { streams_.clear(); }
 
   /// Waits for the kernels and verifies their work. They are in the order of launching.
   std::vector<timeline::Stretch> finish();

@@ -29,11 +29,7 @@ void Board::launch(cudaStream_t stream, kernels::Work work) {
 
 std::vector<timeline::Stretch> Board::finish() {
   const Stream& own = context_->stream();
-  const Event joined;
-  for (cudaStream_t stream : streams_) {
-    joined.record(stream);
-    joined.hold_back(own.get());
-  }
+  for (cudaStream_t stream : streams_) own.wait_for(stream);
   own.wait();
   traces_.resize(launched_.size());
   const std::size_t bytes = traces_.size() * sizeof(kernels::Trace);

@@ -33,7 +33,6 @@ void measure_copy_overlap(Context& context) {
   const std::array targets{on_device.span().part(bytes, bytes), host.part(bytes, bytes)};
   const std::array<Stream, 2> streams;
   const DeviceValue<kernels::Sightings> sightings(context.stream());
-  const Event copied;
 
   int seen_copies = 0;
   double overlap = 0;
@@ -45,10 +44,7 @@ void measure_copy_overlap(Context& context) {
     require(kernels::watch(watch_over(targets, pattern), sightings.get(), context.stream().get()),
             "watching");
     for (std::size_t i = 0; i < 2; ++i) streams.at(i).copy(targets.at(i), sources.at(i));
-    for (const Stream& stream : streams) {
-      copied.record(stream.get());
-      copied.hold_back(context.stream().get());
-    }
+    for (const Stream& stream : streams) context.stream().wait_for(stream.get());
     const auto [in_start, in_end, out_start, out_end] = sightings.read().time_ns;
     for (const Span target : targets) context.verifier().verify(target, pattern, "target offset");
 
@@ -83,21 +79,26 @@ Findings assess_copy_overlap(const Evidence& evidence) {
 }  // namespace
 
 Descriptor copy_overlap() {
-  return {
-      .purpose = "Copies overlap a kernel, and each other.",
-      .method =
-          "A kernel watches the first and last words of a copy in each direction, and notes "
-          "when they change.",
-      .kind = Kind::on_host_link,
-      .metrics = {{.name = "with_kernel", .unit = "copies", .counts = "of 2, seen in progress", .assessed = true},
-                  {.name = "with_each_other", .unit = "%", .counts = "of the shorter copy's time", .assessed = true}},
-      .assess = assess_copy_overlap,
-      .note =
-          [](const Evidence& seen) {
-            return fmt::format("beside a kernel; {:.0f}% beside each other",
-                               metric_value(seen.record, "with_each_other"));
-          },
-      .measure = GPUVET_MEASURE(measure_copy_overlap)};
+  return {.purpose = "Copies overlap a kernel, and each other.",
+          .method =
+              "A kernel watches the first and last words of a copy in each direction, and notes "
+              "when they change.",
+          .kind = Kind::on_host_link,
+          .metrics = {{.name = "with_kernel",
+                       .unit = "copies",
+                       .counts = "of 2, seen in progress",
+                       .assessed = true},
+                      {.name = "with_each_other",
+                       .unit = "%",
+                       .counts = "of the shorter copy's time",
+                       .assessed = true}},
+          .assess = assess_copy_overlap,
+          .note =
+              [](const Evidence& seen) {
+                return fmt::format("beside a kernel; {:.0f}% beside each other",
+                                   metric_value(seen.record, "with_each_other"));
+              },
+          .measure = GPUVET_MEASURE(measure_copy_overlap)};
 }
 
 }  // namespace gpuvet::concurrency

@@ -70,7 +70,7 @@ void measure_graph_branches(Context& context) {
                      }
                      board.launch(trunk.get(), slow);
                    });
-                   board.forget_streams();
+
                    diamond.launch();
                    const auto ran = board.finish();
                    const std::vector middle(ran.begin() + 1, ran.end() - 1);

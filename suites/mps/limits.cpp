@@ -19,7 +19,8 @@ void measure_limits(Context& context) {
   context.parameter("memory_limit_bytes", limit);
   Environment capped = daemon.client_environment();
   capped["CUDA_MPS_ACTIVE_THREAD_PERCENTAGE"] = std::to_string(cap_percent);
-  capped["CUDA_MPS_PINNED_DEVICE_MEM_LIMIT"] = fmt::format("0={}MB", limit / mib);
+  capped["CUDA_MPS_PINNED_DEVICE_MEM_LIMIT"] =
+      limit >= gib ? fmt::format("0={}G", limit / gib) : fmt::format("0={}MB", limit / mib);
   Group clients(context, {daemon.client_environment(), capped});
   require_attached(daemon, clients);
 
@@ -68,7 +69,8 @@ Descriptor limits() {
           .metrics = {{.name = "threads",
                        .unit = "%",
                        .better = Better::none,
-                       .counts = "the capped client's resident blocks, of the other's", .assessed = true}},
+                       .counts = "the capped client's resident blocks, of the other's",
+                       .assessed = true}},
           .assess = assess_limits,
           .note = [](const Evidence&) { return "of the GPU, under a cap of 25%"; },
           .measure = GPUVET_MEASURE(measure_limits)};

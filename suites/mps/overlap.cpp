@@ -35,18 +35,21 @@ std::string describe_overlap(const Evidence& evidence) {
 }  // namespace
 
 Descriptor overlap() {
-  return {
-      .purpose = "MPS clients attach, and their kernels run side by side.",
-      .method = "The experiment of timeslice.two_processes, under a private MPS daemon.",
-      .kind = Kind::in_processes,
-      .metrics = {{.name = "overlap",
-                   .unit = "%",
-                   .counts = "of the time in which both were under way", .assessed = true},
-                  {.name = "fairness", .unit = "%", .counts = "the least time got, of the most", .assessed = true}},
-      .assess = sharing_rules::assess,
-      .note = sharing_rules::note,
-      .describe = describe_overlap,
-      .measure = GPUVET_MEASURE(measure_overlap)};
+  return {.purpose = "MPS clients attach, and their kernels run side by side.",
+          .method = "The experiment of timeslice.two_processes, under a private MPS daemon.",
+          .kind = Kind::in_processes,
+          .metrics = {{.name = "overlap",
+                       .unit = "%",
+                       .counts = "of the time in which both were under way",
+                       .assessed = true},
+                      {.name = "fairness",
+                       .unit = "%",
+                       .counts = "the least time got, of the most",
+                       .assessed = true}},
+          .assess = sharing_rules::assess,
+          .note = sharing_rules::note,
+          .describe = describe_overlap,
+          .measure = GPUVET_MEASURE(measure_overlap)};
 }
 
 }  // namespace gpuvet::mps

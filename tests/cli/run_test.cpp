@@ -9,7 +9,9 @@ using RunCommand = ShellTest;
 TEST_F(RunCommand, ASoundNodePassesEveryCheckAndLeavesOneFile) {
   const Outcome outcome = shell("gpuvet run --expect-gpus 1 --label 'rack=a=1, b'");
   EXPECT_EQ(outcome.code, 0) << outcome.out;
-  EXPECT_THAT(outcome.out, HasSubstr("\nPASS: " + std::to_string(catalogue().size()) + " passed"));
+  // Two are opt-in, and the stand-in has no green contexts.
+  EXPECT_THAT(outcome.out,
+              HasSubstr("\nPASS: " + std::to_string(catalogue().size() - 3) + " passed"));
   EXPECT_THAT(outcome.err, HasSubstr("[1/"));
   EXPECT_THAT(outcome.out + outcome.err, Not(HasSubstr("\x1b")));
   ASSERT_THAT(folder().names(), ElementsAre(testing::StartsWith("gpuvet-")));

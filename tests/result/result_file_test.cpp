@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "harness/plan/selection.hpp"
 #include "harness/result/codec.hpp"
 #include "harness/result/journal.hpp"
 #include "harness/util/json.hpp"
@@ -26,7 +27,8 @@ TEST(ResultFile, EveryExampleOpensWholeAndJudgesToItself) {
     const Result result = parse_result(text, file.path());
     EXPECT_EQ(to_json_document(result), text) << file.path();
     EXPECT_EQ(judged(result).verdict, result.verdict) << file.path();
-    EXPECT_EQ(result.checks.size(), catalogue().size()) << file.path() << " is out of date";
+    EXPECT_EQ(result.checks.size(), select_checks(catalogue(), Level::standard, {}, {}).size())
+        << file.path() << " is out of date";
     ++examples;
   }
   EXPECT_GT(examples, 0);

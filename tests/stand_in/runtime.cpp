@@ -112,6 +112,10 @@ cudaError_t cudaSetDevice(int device) {
     return cudaErrorDevicesUnavailable;
   }
   if (!machine().has_context) {
+    std::ofstream clients(stand_in::state_file("clients"), std::ios::app | std::ios::ate);
+    if (clients.tellp() >= stand_in::number("clients", 1'000'000))
+      return cudaErrorMpsServerNotReady;
+    clients << '.';
     // The lock is held until the process ends.
     const int holders = open(stand_in::state_file("holders" + std::to_string(device)).c_str(),
                              O_CREAT | O_CLOEXEC, 0600);

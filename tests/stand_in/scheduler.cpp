@@ -90,7 +90,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  scheduler().now = std::max(scheduler().now, stream->seconds);
+  scheduler().now = std::max(scheduler().now, resolve(stream)->seconds);
   return stand_in::sticky_state();
 }
 

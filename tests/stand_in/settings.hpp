@@ -47,8 +47,8 @@ inline int compute_mode() {
 
 inline bool is_mps_client() {
   const char* pipes = std::getenv("CUDA_MPS_PIPE_DIRECTORY");
-  const bool has_daemon =
-      pipes != nullptr && access((std::string(pipes) + "/control").c_str(), F_OK) == 0;
+  const bool has_daemon = pipes != nullptr && setting("stale") != pipes &&
+                          access((std::string(pipes) + "/control").c_str(), F_OK) == 0;
   return number("mps") != 0 || (has_daemon && setting("ignore") != "daemon");
 }
 
