@@ -13,7 +13,7 @@ constexpr unsigned steps_a_round = 16;
 template <unsigned Count>
 struct HeldState {
   static constexpr unsigned shared_count = 8;
-  std::uint32_t registers[Count];
+  std::uint32_t registers[Count]{};
 
   __device__ static std::uint32_t initial(std::uint32_t seed, unsigned which) {
     return (seed + (((blockIdx.x * most_threads) + threadIdx.x) * 64) + which) * 0x9E3779B1U;
@@ -24,7 +24,7 @@ struct HeldState {
     return words[which][threadIdx.x];
   }
 
-  __device__ explicit HeldState(std::uint32_t seed) : registers{} {
+  __device__ explicit HeldState(std::uint32_t seed) {
 #pragma unroll
     for (unsigned i = 0; i < Count; ++i) registers[i] = initial(seed, i);
     for (unsigned i = 0; i < shared_count; ++i) shared(i) = initial(seed, Count + i);
@@ -64,7 +64,7 @@ struct GapFinder {
   __device__ void see(std::uint64_t now_ns) {
     if (now_ns <= last_ns) return;
     const std::uint64_t pause_ns = now_ns - last_ns;
-    if (pause_ns < step_ns) step_ns = pause_ns;
+    step_ns = min(step_ns, pause_ns);
     if (pause_ns > least_gap_ns && pause_ns > 3 * step_ns) {
       if (gaps != nullptr && count < Gaps::capacity) {
         gaps->edges_ns[std::size_t{2} * count] = last_ns;

@@ -64,6 +64,17 @@ Findings assess(const Evidence& evidence) {
                                                   : "ECC is on; the policy expects it off.",
                                wrong_ecc));
   }
+  // The quick level lacks the check that looks at the mode, and the policy must count there too.
+  const auto wrong_mode = gpus_where(result, [&](const Gpu& gpu) {
+    return gpu.compute_mode != policy.compute_mode.value_or(gpu.compute_mode);
+  });
+  if (!wrong_mode.empty() &&
+      std::ranges::count(result.checks, "compute_mode.enforcement", &Record::id) == 0) {
+    findings.push_back(
+        finding("mode.unexpected",
+                "The policy expects the compute mode " + policy.compute_mode.value_or("") + ".",
+                wrong_mode));
+  }
   return findings;
 }
 

@@ -45,6 +45,7 @@ TEST_F(ComputeMode, NvmlCudaAndThePolicyMustAgree) {
   folder().write("site.json", R"({"compute_mode": "exclusive_process"})");
   EXPECT_THAT(codes("", "--policy site.json"), ElementsAre("mode.unexpected"));
   EXPECT_THAT(codes("compute_mode=3", "--policy site.json"), IsEmpty());
+  EXPECT_EQ(run("", "--level quick --policy site.json").code, 1);
 }
 
 TEST_F(ComputeMode, OnAnExclusiveGpuTheOtherSuitesAdaptOrSayWhyNot) {
