@@ -12,7 +12,7 @@ stand_in_library(stand_in_libcuda libcuda.cpp cuda 1)
 stand_in_library(stand_in_nvml nvml.cpp nvidia-ml 1)
 stand_in_library(stand_in_cublaslt cublaslt.cpp cublasLt ${CUDAToolkit_VERSION_MAJOR})
 
-configure_file(nvidia-cuda-mps-control ${stand_in_folder}/ COPYONLY)
+configure_file(nvidia-cuda-mps-control ${stand_in_folder}/nvidia-cuda-mps-control COPYONLY)
 
 add_library(stand_in_runtime OBJECT runtime.cpp scheduler.cpp kernels.cpp traced_kernels.cpp)
 add_executable(stand_in_worker)
