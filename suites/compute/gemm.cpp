@@ -28,7 +28,7 @@ std::optional<double> percent_at_held_clock(const Evidence& evidence, NumberForm
 }
 
 std::optional<Finding> explain_slow_gemm(const Evidence& evidence, NumberFormat format) {
-  // Healthy H100s give 75 to 97%, depending on the precision.
+  // A healthy H200 gives 76 to 94%, depending on the precision.
   constexpr double sound_percent = 60;
   const double held_mhz = metric_value(evidence.record, "held_clock");
   const auto percent = percent_at_held_clock(evidence, format);
