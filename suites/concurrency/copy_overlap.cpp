@@ -45,7 +45,11 @@ void measure_copy_overlap(Context& context) {
             "watching");
     for (std::size_t i = 0; i < 2; ++i) streams.at(i).copy(targets.at(i), sources.at(i));
     for (const Stream& stream : streams) context.stream().wait_for(stream.get());
-    const auto [in_start, in_end, out_start, out_end] = sightings.read().time_ns;
+    const kernels::Sightings times = sightings.read();
+    const std::uint64_t in_start = times.time_ns[0];
+    const std::uint64_t in_end = times.time_ns[1];
+    const std::uint64_t out_start = times.time_ns[2];
+    const std::uint64_t out_end = times.time_ns[3];
     for (const Span target : targets) context.verifier().verify(target, pattern, "target offset");
 
     // A copy that was over before the kernel began would be seen to take no time.
