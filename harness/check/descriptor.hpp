@@ -79,7 +79,7 @@ struct Descriptor {
   int version = 1;
   /// The lowest level that includes the check.
   Level level = Level::standard;
-  /// For a check that is not for every run: the flag, without its dashes, that it runs only with.
+  /// For a check that disturbs the GPU: the flag, without its dashes, that it runs only with.
   std::string opt_in;
   Kind kind = Kind::on_gpu;
   double deadline_seconds = 30;

@@ -6,7 +6,6 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
-#include "harness/plan/selection.hpp"
 #include "harness/util/embedded.hpp"
 #include "harness/util/input_error.hpp"
 #include "suites/catalogue.hpp"
@@ -76,10 +75,12 @@ void add_run_options(CLI::App& command, Arguments& arguments) {
   command.add_option("--timeout-scale", arguments.timeout_scale, "Multiplies every deadline")
       ->type_name("FACTOR")
       ->check(CLI::Range(0.001, 1000.0));
-  for (const std::string& flag : opt_in_flags(catalogue())) {
+  for (const Descriptor& check : catalogue()) {
+    if (check.opt_in.empty()) continue;
     command.add_flag_callback(
-        "--" + flag, [&arguments, flag] { arguments.opt_ins.push_back(flag); },
-        "Also run the opt-in checks that need it (see `gpuvet explain`)");
+        "--" + check.opt_in,
+        [&arguments, flag = check.opt_in] { arguments.opt_ins.push_back(flag); },
+        "Also run " + check.id + ", which disturbs the GPU");
   }
 }
 

@@ -50,10 +50,9 @@ double Device::time(const std::function<void()>& enqueue) const {
   return end_.seconds_since(start_);
 }
 
-Span Device::pinned(std::size_t which, std::size_t bytes) {
-  Buffer& buffer = pinned_.at(which);
-  if (buffer.span().bytes < bytes) buffer = Buffer::pinned(bytes);
-  return buffer.span().part(0, bytes);
+Span Device::pinned(std::size_t bytes) {
+  if (pinned_.span().bytes < bytes) pinned_ = Buffer::pinned(bytes);
+  return pinned_.span().part(0, bytes);
 }
 
 double Device::time_lost_percent() const {

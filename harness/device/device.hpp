@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <functional>
 
 #include "harness/device/event.hpp"
@@ -36,8 +35,9 @@ class Device {
   /// The seconds that the GPU takes for what `enqueue` puts into stream().
   double time(const std::function<void()>& enqueue) const;
 
-  /// One of two pinned buffers that stay for the next check: pinning costs 0.6 s a GiB.
-  Span pinned(std::size_t which, std::size_t bytes);
+  /// Pinned memory that stays for the next check, since pinning costs 0.6 s a GiB. Asking for
+  /// more than before frees what earlier calls gave.
+  Span pinned(std::size_t bytes);
 
   /// The share of the GPU's time that other contexts are taking now.
   [[nodiscard]] double time_lost_percent() const;
@@ -49,7 +49,7 @@ class Device {
   Event start_;
   Event end_;
   DeviceValue<kernels::SpinReport> spin_report_{stream_};
-  std::array<Buffer, 2> pinned_;
+  Buffer pinned_;
 };
 
 }  // namespace gpuvet

@@ -37,10 +37,6 @@ void require_match(const Catalogue& catalogue, const std::string& option, const 
                   option, glob, nearest(glob, ids_of(catalogue)), category_globs(catalogue)));
 }
 
-[[noreturn]] void refuse_without_flag(const Descriptor& check) {
-  throw InputError(fmt::format("{} runs only with --{}", check.id, check.opt_in));
-}
-
 /// nvidia-smi prints 00000000:3B:00.0, sysfs 0000:3b:00.0, and lspci 3b:00.0.
 std::vector<std::int64_t> bus_numbers(std::string bus_id) {
   if (bus_id.ends_with(".0")) bus_id.resize(bus_id.size() - 2);
@@ -77,12 +73,10 @@ Catalogue select_checks(const Catalogue& catalogue, Level level, const Strings& 
   for (const auto& glob : skip) require_match(catalogue, "--skip", glob, std::nullopt);
   Catalogue selected;
   bool any_wanted = false;
-  const Descriptor* withheld = nullptr;
   for (const Descriptor& check : catalogue) {
     const bool allowed = check.opt_in.empty() || std::ranges::count(opt_ins, check.opt_in) > 0;
-    if (!allowed && withheld == nullptr && any_glob_matches(only, check.id)) withheld = &check;
     if (!allowed && std::ranges::count(only, check.id) > 0) {
-      refuse_without_flag(check);
+      throw InputError(fmt::format("{} runs only with --{}", check.id, check.opt_in));
     }
     const bool wanted = allowed && check.level <= level &&
                         (only.empty() || any_glob_matches(only, check.id)) &&
@@ -90,7 +84,6 @@ Catalogue select_checks(const Catalogue& catalogue, Level level, const Strings& 
     any_wanted = any_wanted || wanted;
     if (wanted || is_gate(check)) selected.push_back(check);
   }
-  if (!any_wanted && withheld != nullptr) refuse_without_flag(*withheld);
   if (!any_wanted) {
     throw InputError("the selection leaves no check to run; there are " +
                      category_globs(catalogue));
@@ -101,8 +94,7 @@ Catalogue select_checks(const Catalogue& catalogue, Level level, const Strings& 
 Strings opt_in_flags(const Catalogue& catalogue) {
   Strings flags;
   for (const Descriptor& check : catalogue) {
-    if (!check.opt_in.empty() && std::ranges::count(flags, check.opt_in) == 0)
-      flags.push_back(check.opt_in);
+    if (!check.opt_in.empty()) flags.push_back(check.opt_in);
   }
   return flags;
 }

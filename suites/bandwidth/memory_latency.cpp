@@ -49,7 +49,7 @@ void measure_memory_latency(Context& context) {
   const Span cached = buffer.span().part(
       0, std::clamp(std::bit_floor(context.gpu().l2_bytes / 4), kernels::granule_bytes, mib));
   measure_chain(context, "l2", cached, kernels::link_count(cached) + 1);
-  measure_chain(context, "host_memory", context.device().pinned(0, context.fitting(64 * mib, 8)),
+  measure_chain(context, "host_memory", context.device().pinned(context.fitting(64 * mib, 8)),
                 1024);
 }
 #endif

@@ -5,6 +5,7 @@
 
 #ifdef GPUVET_WORKER
 #include "harness/worker/context.hpp"
+#include "suites/bandwidth/transfer.hpp"
 #endif
 
 namespace gpuvet::bandwidth {
@@ -13,9 +14,11 @@ namespace {
 #ifdef GPUVET_WORKER
 void measure_link(Context& context) {
   Device& device = context.device();
-  const std::size_t bytes = context.fitting(256 * mib, 8);
+  // All that the copies will need is pinned now, so that it is pinned once.
+  const Span pinned = device.pinned(context.fitting(pinned_copy_bytes, 8));
+  const std::size_t bytes = pinned.bytes / 2;
+  const Span host = pinned.part(0, bytes);
   const Buffer buffer = Buffer::on_device(bytes);
-  const Span host = device.pinned(0, bytes);
   const Pattern pattern{.seed = 1};
   device.fill(host, pattern);
 

@@ -16,7 +16,7 @@ void measure_small_copies(Context& context) {
   constexpr double microseconds_a_copy = 1e6 * copy_bytes / bytes;
   context.parameter("copy_bytes", copy_bytes);
   const Buffer on_device = Buffer::on_device(bytes);
-  const Span host = context.device().pinned(0, bytes);
+  const Span host = context.device().pinned(bytes);
   const Stream& stream = context.stream();
 
   const auto measure = [&](const char* name, Span target, Span source) {

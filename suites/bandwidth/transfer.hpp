@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace gpuvet {
@@ -7,6 +8,10 @@ class Context;
 }
 
 namespace gpuvet::bandwidth {
+
+/// The size of a pinned copy. Where a buffer's pages land differs from one process to the next,
+/// and moves the rate; a large one averages that out.
+inline constexpr std::size_t pinned_copy_bytes = std::size_t{512} << 20U;
 
 enum class Direction : std::uint8_t { to_device, to_host, both };
 

@@ -73,21 +73,23 @@ void enqueue_both_ways(const Device& device, const Leg& in, const Leg& out, Mean
 
 /// The two figures that sites compare most get the most samples: a shared host is noisy.
 int sample_count(const Context& context, Direction direction, Means means) {
-  if (direction == Direction::both || means != Means::copy_engine) return 9;
-  return context.is_quick() ? 15 : 99;
+  if (direction == Direction::both || means != Means::copy_engine) return 5;
+  return context.is_quick() ? 7 : 49;
 }
 
 }  // namespace
 
 void measure_transfer(Context& context, Direction direction, Means means) {
   Device& device = context.device();
-  const std::size_t bytes = context.fitting(means == Means::pageable ? 64 * mib : 256 * mib, 8);
+  const std::size_t total =
+      context.fitting(means == Means::pageable ? 64 * mib : pinned_copy_bytes, 8);
+  const Buffer pageable = means == Means::pageable ? Buffer::pageable(total) : Buffer();
+  const Span host = means == Means::pageable ? pageable.span() : device.pinned(total);
+  const std::size_t bytes = direction == Direction::both ? total / 2 : total;
   context.parameter("copy_bytes", bytes);
-  const Buffer pageable = means == Means::pageable ? Buffer::pageable(bytes) : Buffer();
   std::vector<Leg> legs;
-  legs.emplace_back(context, direction != Direction::to_host,
-                    means == Means::pageable ? pageable.span() : device.pinned(0, bytes));
-  if (direction == Direction::both) legs.emplace_back(context, false, device.pinned(1, bytes));
+  legs.emplace_back(context, direction != Direction::to_host, host.part(0, bytes));
+  if (direction == Direction::both) legs.emplace_back(context, false, host.part(bytes, bytes));
 
   const Event fork_and_join;
   auto seconds =
@@ -103,7 +105,7 @@ void measure_transfer(Context& context, Direction direction, Means means) {
         for (const Leg& leg : legs) leg.verify();
         return elapsed;
       });
-  context.rate("rate", static_cast<double>(legs.size() * bytes), std::move(seconds));
+  context.rate("rate", static_cast<double>(total), std::move(seconds));
 }
 
 }  // namespace gpuvet::bandwidth

@@ -34,8 +34,8 @@ Finding explain_slow(const Evidence& evidence, Direction direction) {
 
 Descriptor transfer(Direction direction, Means means, const char* purpose) {
   constexpr std::array methods{
-      "Times single copies of 256 MiB of pinned memory by cudaMemcpyAsync, and verifies each.",
-      "Times a kernel that loads and stores 256 MiB of pinned memory, and verifies each copy.",
+      "Times single copies of 512 MiB of pinned memory by cudaMemcpyAsync, and verifies each.",
+      "Times a kernel that loads and stores 512 MiB of pinned memory, and verifies each copy.",
       "Times single copies of 64 MiB of ordinary memory by cudaMemcpyAsync, and verifies each. "
       "The CPU sets the pace, so there is no limit."};
   Descriptor check{
@@ -49,6 +49,7 @@ Descriptor transfer(Direction direction, Means means, const char* purpose) {
       .explain_low = [=](const Evidence& seen) { return explain_slow(seen, direction); },
       .measure =
           GPUVET_MEASURE([=](Context& context) { measure_transfer(context, direction, means); })};
+  if (direction == Direction::both) check.method += " Half goes each way.";
   if (means != Means::pageable) {
     check.metrics.front().limit = [=](const Evidence& seen) {
       return link_limit(seen, count_of(direction), one_way_rate(seen, direction));

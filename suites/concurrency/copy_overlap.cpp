@@ -27,7 +27,7 @@ void measure_copy_overlap(Context& context) {
   const std::size_t bytes = context.fitting(32 * mib, 16);
   context.parameter("copy_bytes", bytes);
   Device& device = context.device();
-  const Span host = device.pinned(0, 2 * bytes);
+  const Span host = device.pinned(2 * bytes);
   const Buffer on_device = Buffer::on_device(2 * bytes);
   const std::array sources{host.part(0, bytes), on_device.span().part(0, bytes)};
   const std::array targets{on_device.span().part(bytes, bytes), host.part(bytes, bytes)};

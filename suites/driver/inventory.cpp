@@ -64,7 +64,7 @@ Findings assess(const Evidence& evidence) {
                                                   : "ECC is on; the policy expects it off.",
                                wrong_ecc));
   }
-  // A run may lack the check that looks at the mode, and the policy must count there too.
+  // The quick level lacks the check that looks at the mode, and the policy must count there too.
   const auto wrong_mode = gpus_where(result, [&](const Gpu& gpu) {
     return gpu.compute_mode != policy.compute_mode.value_or(gpu.compute_mode);
   });

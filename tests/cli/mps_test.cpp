@@ -21,7 +21,7 @@ class Mps : public ShellTest {
   [[nodiscard]] Outcome during_mps(const std::string& commands) const {
     return shell(R"sh(
       rm -f $STAND_IN_STATE/hanging
-      STAND_IN=hang=shared_work gpuvet run --sharing -o r.json --only mps.overlap >log 2>&1 &
+      STAND_IN=hang=shared_work gpuvet run -o r.json --only mps.overlap >log 2>&1 &
       run=$!
       for _ in $(seq 500); do [[ -s $STAND_IN_STATE/hanging ]] && break; sleep 0.02; done
       )sh" + commands);
@@ -68,9 +68,8 @@ TEST_F(Mps, TheNextRunClearsAnAbandonedFolderButNotALiveOne) {
 
 TEST_F(Mps, ASitesDaemonIsDetectedBeforeClassifyingAndIsSentNothing) {
   folder().write("site/control", "");
-  const Outcome outcome = shell(
-      "CUDA_MPS_PIPE_DIRECTORY=$PWD/site gpuvet run --sharing -o r.json --only "
-      "'mps.*,timeslice.*'");
+  const Outcome outcome =
+      shell("CUDA_MPS_PIPE_DIRECTORY=$PWD/site gpuvet run -o r.json --only 'mps.*,timeslice.*'");
   EXPECT_EQ(result().verdict, Verdict::pass) << outcome.out;
   EXPECT_THAT(outcome.out, HasSubstr("concurrent, under MPS"));
   EXPECT_THAT(outcome.out, HasSubstr("The site's own MPS daemon"));
@@ -79,8 +78,7 @@ TEST_F(Mps, ASitesDaemonIsDetectedBeforeClassifyingAndIsSentNothing) {
 
 TEST_F(Mps, ADeadDaemonsSocketIsNoDaemon) {
   folder().write("site/control", "");
-  EXPECT_EQ(shell("STAND_IN=stale=$PWD/site CUDA_MPS_PIPE_DIRECTORY=$PWD/site gpuvet run --sharing "
-                  "-o r.json "
+  EXPECT_EQ(shell("STAND_IN=stale=$PWD/site CUDA_MPS_PIPE_DIRECTORY=$PWD/site gpuvet run -o r.json "
                   "--only mps.overlap")
                 .code,
             0);
@@ -89,7 +87,7 @@ TEST_F(Mps, ADeadDaemonsSocketIsNoDaemon) {
 
 TEST_F(Mps, AMissingProgramIsASkipThatNamesThePackageAndCountsOnlyIfRequired) {
   const std::string call =
-      "PATH=/nowhere '" BIN_FOLDER "/gpuvet' run --sharing -o r.json --only mps.overlap,*.sweep";
+      "PATH=/nowhere '" BIN_FOLDER "/gpuvet' run -o r.json --only mps.overlap,*.sweep";
   const Outcome outcome = shell(call);
   EXPECT_EQ(outcome.code, 0);
   EXPECT_THAT(outcome.out, HasSubstr("nvidia-compute-utils"));

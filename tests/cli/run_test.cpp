@@ -7,7 +7,7 @@ namespace {
 using RunCommand = ShellTest;
 
 TEST_F(RunCommand, ASoundNodePassesEveryCheckAndLeavesOneFile) {
-  const Outcome outcome = shell("gpuvet run --sharing --expect-gpus 1 --label 'rack=a=1, b'");
+  const Outcome outcome = shell("gpuvet run --expect-gpus 1 --label 'rack=a=1, b'");
   EXPECT_EQ(outcome.code, 0) << outcome.out;
   // Two are opt-in, and the stand-in has no green contexts.
   EXPECT_THAT(outcome.out,

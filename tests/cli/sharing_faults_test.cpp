@@ -32,7 +32,7 @@ TEST_F(SharingFaults, EveryCheckFailsOnWrongWork) {
       {"timeslice.preemption", "held_state"}};
   for (const std::string& id : ids_of(catalogue())) {
     if (!any_glob_matches({"concurrency.*", "timeslice.*", "mps.*"}, id)) continue;
-    // The stand-in has none; tests/suites/timeline_test.cpp fails it on a made-up record.
+    // The stand-in has none; tests/suites/timeline_test.cpp fails it on a recorded result.
     if (id == "concurrency.green_contexts") continue;
     expect({{"corrupt=" + (other_work.contains(id) ? other_work.at(id) : "work"), id, 1,
              "data.wrong"}});
@@ -75,15 +75,14 @@ TEST_F(SharingFaults, WhatWasNotShownIsIncomplete) {
 
 TEST_F(SharingFaults, AVariableIsNamedOnceAsTheCause) {
   const Outcome blocking =
-      shell("CUDA_LAUNCH_BLOCKING=1 gpuvet run --sharing -o r.json --only 'concurrency.*'");
+      shell("CUDA_LAUNCH_BLOCKING=1 gpuvet run -o r.json --only 'concurrency.*'");
   EXPECT_EQ(blocking.code, 0);
   EXPECT_THAT(blocking.out, HasSubstr("CUDA_LAUNCH_BLOCKING=1 makes"));
   EXPECT_EQ(blocking.out.find("Fix:"), blocking.out.rfind("Fix:"));
-  EXPECT_THAT(
-      shell("STAND_IN=ignore=overlap CUDA_DEVICE_MAX_CONNECTIONS=1 gpuvet run --sharing -o r.json "
-            "--only concurrency.work_queues")
-          .out,
-      HasSubstr("CUDA_DEVICE_MAX_CONNECTIONS=1 makes"));
+  EXPECT_THAT(shell("STAND_IN=ignore=overlap CUDA_DEVICE_MAX_CONNECTIONS=1 gpuvet run -o r.json "
+                    "--only concurrency.work_queues")
+                  .out,
+              HasSubstr("CUDA_DEVICE_MAX_CONNECTIONS=1 makes"));
 }
 
 TEST_F(SharingFaults, TheReportSaysInPlainWordsWhoRanWhenAndDrawsIt) {

@@ -31,7 +31,6 @@ TEST(Selection, AGlobThatMatchesNothingSaysWhatExists) {
               testing::AllOf(HasSubstr("'bandwith.*' matches no check"), HasSubstr("bandwidth.*")));
   EXPECT_THAT(refusal([] { measured(Level::standard, {}, {"x"}); }), HasSubstr("--skip 'x'"));
   EXPECT_THAT(refusal([] { measured(Level::standard, {}, {"*"}); }), HasSubstr("leaves no check"));
-  EXPECT_THAT(refusal([] { measured(Level::standard, {"mps.*"}, {}); }), HasSubstr("--sharing"));
   EXPECT_THAT(refusal([] { measured(Level::quick, {"*fp64"}, {}); }),
               HasSubstr("needs --level standard"));
 }

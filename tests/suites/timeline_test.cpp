@@ -76,17 +76,26 @@ TEST(Timeline, ThinningClipsToTheWindow) {
               ElementsAre(0, 5, 15, 20));
 }
 
-TEST(GreenContexts, AKernelOutsideItsSmsFails) {
-  for (const bool confined : {true, false}) {
-    Result result = recorded();
-    result.checks.push_back({.id = "concurrency.green_contexts",
-                             .version = 1,
-                             .gpus = {0},
-                             .details = {{"confined", confined}},
-                             .metrics = {{.name = "at_once", .unit = "kernels", .value = 2}},
-                             .verification = Verification{.bytes = 8}});
-    EXPECT_EQ(judged(result).verdict, confined ? Verdict::pass : Verdict::fail);
+TEST(Timeline, RecordedOnesAreSlicedWithoutMpsAndConcurrentWithIt) {
+  Result result = recorded();
+  const auto analysis_of = [&](const char* id) {
+    std::vector<Lane> lanes;
+    for (const TimelineLane& lane : record_of(result, id).timeline)
+      lanes.push_back(lane_of(lane.edges_us));
+    return analyse(lanes, 1);
+  };
+  for (const char* id : {"timeslice.two_processes", "timeslice.four_processes"}) {
+    EXPECT_EQ(analysis_of(id).sharing, Sharing::time_sliced);
+    EXPECT_NEAR(median(analysis_of(id).slices_us), 2090, 20);
+    EXPECT_NEAR(median(analysis_of(id).switches_us), 155, 25);
   }
+  EXPECT_EQ(analysis_of("mps.overlap").sharing, Sharing::concurrent);
+}
+
+TEST(GreenContexts, AKernelOutsideItsSmsFails) {
+  Result result = recorded();
+  record_of(result, "concurrency.green_contexts").details["confined"] = false;
+  EXPECT_EQ(judged(result).verdict, Verdict::fail);
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ class ShellTest : public testing::Test {
 
   /// `gpuvet run` into r.json, on a stand-in with these settings.
   [[nodiscard]] Outcome run(const std::string& stand_in, const std::string& options = {}) const {
-    return shell("STAND_IN='" + stand_in + "' gpuvet run --sharing -o r.json " + options);
+    return shell("STAND_IN='" + stand_in + "' gpuvet run -o r.json " + options);
   }
 
   [[nodiscard]] Result result(const std::string& name = "r.json") const {
