@@ -8,13 +8,13 @@ namespace {
 /// The stand-in's name for the work that a check times.
 std::string timed_work(const std::string& id) {
   const std::vector<std::pair<std::string, std::string>> by_glob{
-      {"*.device_read", "verify"},  {"*.device_write", "fill"},
-      {"*.device_copy", "copy"},    {"*.device_memcpy", "memcpy"},
-      {"*.device_triad", "triad"},  {"*.l2_read", "l2"},
-      {"*.shared_read", "shared"},  {"*.both_ways_kernel", "exchange"},
-      {"*_kernel", "copy"},         {"*.device_to_host*", "to_host"},
-      {"*.both_ways", "to_host"},   {"*.memory_latency", "chase"},
-      {"bandwidth.*", "to_device"}, {"memory.sweep", "fill"},
+      {"*.device_read", "verify"},    {"*.device_write", "fill"},
+      {"*.device_copy", "copy"},      {"*.device_memcpy", "memcpy"},
+      {"*.device_triad", "triad"},    {"*.l2_read", "l2"},
+      {"*.shared_read", "shared"},    {"*.both_ways_kernel", "exchange"},
+      {"bandwidth.*_kernel", "copy"}, {"*.device_to_host*", "to_host"},
+      {"*.both_ways", "to_host"},     {"*.memory_latency", "chase"},
+      {"bandwidth.*", "to_device"},   {"memory.sweep", "fill"},
       {"compute.gemm_*", "product"}};
   for (const auto& [glob, work] : by_glob) {
     if (glob_matches(glob, id)) return work;
