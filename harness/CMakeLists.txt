@@ -4,14 +4,14 @@ add_custom_target(gpuvet_embed BYPRODUCTS ${embedded}
           -DOUTPUT=${embedded} -P ${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake VERBATIM)
 
 # Everything that needs neither the toolkit nor the driver.
-file(GLOB core_sources CONFIGURE_DEPENDS
-  check/*.cpp facts/*.cpp judge/*.cpp plan/*.cpp policy/*.cpp report/*.cpp result/*.cpp run/*.cpp
-  supervisor/*.cpp util/*.cpp)
+file(GLOB core_sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/(cli|gtest|device|probe|sharing|worker)/[^/]*$")
 add_library(gpuvet_core STATIC ${core_sources} ${embedded})
 add_dependencies(gpuvet_core gpuvet_embed)
 target_include_directories(gpuvet_core SYSTEM PRIVATE ${VALIJSON_INCLUDE_DIR})
 target_compile_definitions(gpuvet_core PRIVATE VALIJSON_USE_EXCEPTIONS=1)
-target_link_libraries(gpuvet_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(gpuvet_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json
+                                  PRIVATE ${gpuvet_file_libraries})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(gpuvet ${cli_sources})

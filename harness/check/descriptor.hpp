@@ -52,6 +52,10 @@ struct Requirements {
   int compute_capability = 0;
   /// False for a check that can learn something from being refused.
   bool context = true;
+  /// For a passive check: the driver must have been asked, which --root rules out.
+  bool live = false;
+  /// For a passive check: NVML must have given the GPU's health.
+  bool nvml = false;
   /// Says why the check does not apply to a GPU; empty if it does.
   std::function<std::string(const Gpu&)> inapplicable;
 };
@@ -62,6 +66,9 @@ enum class Kind : std::uint8_t {
   node_gate,
   /// The same, for each GPU.
   gpu_gate,
+  /// Judged from the facts too, but they can be left out, and they block nothing.
+  node_facts,
+  gpu_facts,
   /// Measured by a worker on each GPU, all GPUs at once.
   on_gpu,
   /// The same, but GPUs that share a way to host memory take turns.
@@ -82,6 +89,10 @@ struct Descriptor {
   /// For a check that disturbs the GPU: the flag, without its dashes, that it runs only with.
   std::string opt_in;
   Kind kind = Kind::on_gpu;
+  /// For a gate: the earlier ones whose fault leaves it nothing to say. Absent means all.
+  std::optional<Strings> blocked_by;
+  /// It can judge another tool's report.
+  bool judges_reports = false;
   double deadline_seconds = 30;
   Requirements requirements;
   /// The first is the headline.
@@ -104,6 +115,11 @@ using Catalogue = std::vector<Descriptor>;
 
 inline bool is_gate(const Descriptor& check) {
   return check.kind == Kind::node_gate || check.kind == Kind::gpu_gate;
+}
+
+/// It needs no context and no worker, so `doctor` has it.
+inline bool is_passive(const Descriptor& check) {
+  return is_gate(check) || check.kind == Kind::node_facts || check.kind == Kind::gpu_facts;
 }
 
 inline const Descriptor* find_check(const Catalogue& catalogue, const std::string& id) {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "harness/check/descriptor.hpp"
+#include "harness/run/run.hpp"
 
 /// Each command returns the exit code, and throws InputError for a wrong call.
 namespace gpuvet::cli {
@@ -29,9 +29,16 @@ struct Arguments {
   std::string file;
   Strings files;
   std::string topic;
+  std::string root;
+  std::string application;
 };
 
 int run(const Arguments& arguments, const Catalogue& catalogue);
+int doctor(const Arguments& arguments, const Catalogue& catalogue);
+/// What the two have in common.
+RunOptions run_options(const Arguments& arguments, const Catalogue& catalogue);
+
+int import_files(const Arguments& arguments, const Catalogue& catalogue);
 
 int show(const Arguments& arguments, const Catalogue& catalogue);
 int judge(const Arguments& arguments, const Catalogue& catalogue);

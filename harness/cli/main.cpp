@@ -38,10 +38,13 @@ void add_format(CLI::App& command, Arguments& arguments, const Strings& formats)
       ->capture_default_str();
 }
 
-void add_selection(CLI::App& command, Arguments& arguments) {
+void add_level(CLI::App& command, Arguments& arguments) {
   command.add_option("--level", arguments.level, "How thorough to be")
       ->check(CLI::IsMember({"quick", "standard"}))
       ->capture_default_str();
+}
+
+void add_selection(CLI::App& command, Arguments& arguments) {
   add_list(command, "--only", arguments.only, "Keep only these checks, and the driver's")
       ->type_name("GLOB");
   add_list(command, "--skip", arguments.skip, "Leave these checks out")->type_name("GLOB");
@@ -65,17 +68,35 @@ void add_output(CLI::App& command, Arguments& arguments, const std::string& desc
       ->type_name("FILE");
 }
 
-void add_run_options(CLI::App& command, Arguments& arguments) {
+void add_node_options(CLI::App& command, Arguments& arguments) {
   add_selection(command, arguments);
   add_list(command, "--gpu", arguments.gpu, "Indices in PCI order, UUIDs or bus ids")
       ->type_name("LIST");
-  add_output(command, arguments, "The JSON result (default: a new file in this folder)");
   add_judging(command, arguments);
   command.add_option("--label", arguments.labels, "Stored in the result")->type_name("KEY=VALUE");
   command.add_option("--timeout-scale", arguments.timeout_scale, "Multiplies every deadline")
       ->type_name("FACTOR")
       ->check(CLI::Range(0.001, 1000.0));
-  for (const Descriptor& check : catalogue()) {
+}
+
+void add_doctor_options(CLI::App& command, Arguments& arguments) {
+  command.add_option("--root", arguments.root, "Read every path under DIR; load and run nothing")
+      ->type_name("DIR")
+      ->check(not_empty());
+  command
+      .add_option("--app", arguments.application,
+                  "Check that a Python interpreter, a program or a library fits this node")
+      ->type_name("PATH")
+      ->check(not_empty());
+  add_output(command, arguments, "Also store the JSON result");
+  add_node_options(command, arguments);
+}
+
+void add_run_options(CLI::App& command, Arguments& arguments, const Catalogue& checks) {
+  add_level(command, arguments);
+  add_output(command, arguments, "The JSON result (default: a new file in this folder)");
+  add_node_options(command, arguments);
+  for (const Descriptor& check : checks) {
     if (check.opt_in.empty()) continue;
     command.add_flag_callback(
         "--" + check.opt_in,
@@ -90,6 +111,7 @@ int dispatch(int argc, char** argv) {
   app.set_version_flag("--version",
                        fmt::format("gpuvet {} ({})", embedded::version, embedded::commit));
   app.require_subcommand(0, 1);
+  const Catalogue checks = catalogue();
   Arguments arguments;
   Command chosen = nullptr;
   Strings names;
@@ -100,9 +122,13 @@ int dispatch(int argc, char** argv) {
     });
   };
 
-  add_run_options(add("run", run, "Check this node and give a verdict"), arguments);
+  add_run_options(add("run", run, "Check this node and give a verdict"), arguments, checks);
+  add_doctor_options(
+      add("doctor", doctor, "Check the driver and the GPUs' health, with no CUDA context"),
+      arguments);
 
   auto& lister = add("list", list, "List the checks");
+  add_level(lister, arguments);
   add_selection(lister, arguments);
   add_format(lister, arguments, {"text", "json", "markdown"});
 
@@ -123,6 +149,17 @@ int dispatch(int argc, char** argv) {
   deriving.add_option("--from", arguments.file, "Its result")->type_name("FILE")->required();
   add_output(deriving, arguments, "Store the policy instead of printing it");
 
+  auto& importing =
+      add("import", import_files, "Turn other tools' output into results, and judge it");
+  importing.add_option("FILE", arguments.files)->required();
+  importing
+      .add_option_function<std::string>(
+          "-o,--output", [&](const std::string& path) { arguments.output = path; },
+          "The folder for the results, one a node")
+      ->type_name("DIR")
+      ->check(not_empty());
+  add_judging(importing, arguments);
+
   add("validate", validate, "Check results and policies")
       .add_option("FILE", arguments.files)
       ->required();
@@ -140,7 +177,7 @@ int dispatch(int argc, char** argv) {
   }
   if (std::isnan(arguments.timeout_scale)) throw InputError("--timeout-scale needs a number");
   if (chosen == nullptr) throw InputError("a command is needed; try `gpuvet run`.\n" + app.help());
-  return chosen(arguments, catalogue());
+  return chosen(arguments, checks);
 }
 
 }  // namespace

@@ -55,8 +55,8 @@ OutputFile choose_output(const Arguments& arguments) {
 
 }  // namespace
 
-int run(const Arguments& arguments, const Catalogue& catalogue) {
-  const RunOptions options{
+RunOptions run_options(const Arguments& arguments, const Catalogue& catalogue) {
+  return {
       .level = from_name<Level>(arguments.level).value_or(Level::standard),
       .only = arguments.only,
       .skip = arguments.skip,
@@ -66,6 +66,10 @@ int run(const Arguments& arguments, const Catalogue& catalogue) {
       .labels = parse_labels(arguments.labels),
       .policy = load_policy(arguments.policy, catalogue),
       .workers = {.program = default_worker_program(), .timeout_scale = arguments.timeout_scale}};
+}
+
+int run(const Arguments& arguments, const Catalogue& catalogue) {
+  const RunOptions options = run_options(arguments, catalogue);
   Interrupts interrupts;
   const OutputFile output = choose_output(arguments);
   Journal journal(journal_path(output.is_stream() ? temporary_path() : output.path()));

@@ -1,9 +1,11 @@
 #include "harness/facts/host.hpp"
 
+#include <fmt/chrono.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
 #include <fstream>
+#include <random>
 
 #include "harness/facts/pci.hpp"
 #include "harness/util/embedded.hpp"
@@ -25,9 +27,18 @@ void read_first_cpu(Node& node) {
 
 }  // namespace
 
+Tool this_tool() {
+  return {.version = std::string(embedded::version), .commit = std::string(embedded::commit)};
+}
+
+Run new_run(std::time_t started) {
+  std::random_device random;
+  return {.id = fmt::format("{:08x}{:08x}", random(), random()),
+          .started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(started))};
+}
+
 Facts host_facts() {
-  Facts facts{
-      .tool = {.version = std::string(embedded::version), .commit = std::string(embedded::commit)}};
+  Facts facts{.tool = this_tool()};
   Node& node = facts.node;
   if (utsname system{}; uname(&system) == 0) {
     node.hostname = system.nodename;

@@ -1,11 +1,17 @@
 #pragma once
 
+#include <ctime>
 #include <string>
 #include <string_view>
 
-#include "harness/result/facts.hpp"
+#include "harness/result/result.hpp"
 
 namespace gpuvet {
+
+Tool this_tool();
+
+/// With a new id.
+Run new_run(std::time_t started);
 
 /// What can be known without the driver's help. Nothing here can block on a GPU.
 Facts host_facts();

@@ -29,6 +29,8 @@ Strings absent_required_checks(const Result& result, const Policy& policy,
                                const Catalogue& catalogue) {
   Strings absent;
   for (const Descriptor& check : catalogue) {
+    // One policy serves `run` and `doctor`, which promises no measurement.
+    if (result.run.command == doctor_command && !is_passive(check)) continue;
     if (any_glob_matches(policy.required_checks, check.id) && !has_record(result, check.id)) {
       absent.push_back(check.id);
     }
@@ -36,17 +38,20 @@ Strings absent_required_checks(const Result& result, const Policy& policy,
   return absent;
 }
 
-/// Gates alone make a run only where the user asked for nothing else.
+/// Passive checks alone make a run only where the user asked for nothing else.
 bool measured_something(const Result& result, const Catalogue& catalogue) {
+  const Run& run = result.run;
+  const bool narrowed = !run.only.empty() || !run.skip.empty();
+  const bool passive_counts = narrowed || !run.command.empty();
   bool only_gates = true;
   for (const Record& record : result.checks) {
     const Descriptor* check = find_check(catalogue, record.id);
-    if (check != nullptr && is_gate(*check)) continue;
+    if (check != nullptr && is_gate(*check) && (narrowed || run.command.empty())) continue;
+    if (check != nullptr && is_passive(*check) && !passive_counts) continue;
     if (record.status != Status::skip) return true;
     only_gates = false;
   }
-  return only_gates && !result.checks.empty() &&
-         !(result.run.only.empty() && result.run.skip.empty());
+  return only_gates && !result.checks.empty() && narrowed;
 }
 
 Strings narrowing_options(const Run& run) {
@@ -54,6 +59,7 @@ Strings narrowing_options(const Run& run) {
   for (const auto& glob : run.only) options.push_back("--only " + glob);
   for (const auto& glob : run.skip) options.push_back("--skip " + glob);
   if (!run.gpu.empty()) options.push_back("--gpu " + join(run.gpu, ","));
+  if (is_from_files(run)) options.push_back("--root " + run.source);
   return options;
 }
 
@@ -92,6 +98,9 @@ Result judge(Result result, const Policy& policy, const Catalogue& catalogue) {
   if (!result.node.leftovers.empty()) {
     findings.push_back(
         finding("run.leftovers", "A killed run had left something behind.", result.node.leftovers));
+  }
+  if (const Strings& unread = result.node.system.unread; !unread.empty()) {
+    findings.push_back(finding("run.unread", "Some of the system could not be read.", unread));
   }
   if (const Strings options = narrowing_options(result.run); !options.empty()) {
     findings.push_back(finding("run.partial", "This was a partial run.", {join(options, " ")}));

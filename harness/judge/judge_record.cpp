@@ -62,7 +62,7 @@ Strings gaps(const Record& record, const Descriptor& check) {
 std::optional<Finding> obstacle(const Descriptor& check, const Evidence& evidence) {
   const Record& record = evidence.record;
   if (record.stop) return finding_from(*record.stop);
-  if (is_gate(check)) return std::nullopt;
+  if (is_passive(check)) return std::nullopt;
   if (const auto busy = sharing(evidence.conditions)) return finding_from(*busy);
   Strings missing = gaps(record, check);
   if (missing.empty()) return std::nullopt;

@@ -34,8 +34,10 @@ bool finds_fault(const Descriptor& gate, const Result& result, const Record& rec
   return worst_effect(gate.assess(evidence_for(result, record, no_policy))) >= Effect::skip;
 }
 
-std::optional<Stop> blocked(const Record& record, const std::vector<Record>& faulty_gates) {
+std::optional<Stop> blocked(const Record& record, const std::vector<Record>& faulty_gates,
+                            const std::optional<Strings>& only_by = std::nullopt) {
   for (const Record& gate : faulty_gates) {
+    if (only_by && std::ranges::count(*only_by, gate.id) == 0) continue;
     if (gate.gpus.empty() || gate.gpus == record.gpus) {
       return Stop{.code = "check.blocked",
                   .summary = "Not run, because of what " + gate.id + " found.",
@@ -45,9 +47,36 @@ std::optional<Stop> blocked(const Record& record, const std::vector<Record>& fau
   return std::nullopt;
 }
 
-Stop first_state(const Descriptor& check, const Result& result, const Record& record) {
+Stop no_gpu() {
+  return {.code = "check.blocked", .summary = "There is no GPU to run on."};
+}
+
+/// A passive check goes ahead on a broken driver for as long as it has its facts.
+std::optional<Stop> passive_state(const Descriptor& check, const Result& result,
+                                  const Record& record, const std::vector<Record>& faulty_gates) {
+  const Requirements& needs = check.requirements;
+  if ((needs.live || needs.nvml) && is_from_files(result.run)) {
+    return Stop{.code = "check.files_only",
+                .summary = "Needs the driver; --root reads only files."};
+  }
+  if (is_gate(check)) return blocked(record, faulty_gates, check.blocked_by);
+  // Half a survey would pass for a healthy node's.
+  if (result.run.command != import_command && result.node.system.step != SurveyStep::done) {
+    return blocked(record, faulty_gates).value_or(interrupted());
+  }
   const Gpu* gpu = gpu_of(result, record);
-  if (gpu == nullptr) return {.code = "check.blocked", .summary = "There is no GPU to run on."};
+  if (check.kind == Kind::node_facts) return std::nullopt;
+  if (gpu == nullptr) return blocked(record, faulty_gates).value_or(no_gpu());
+  if (!needs.nvml || gpu->health) return std::nullopt;
+  return blocked(record, faulty_gates)
+      .value_or(Stop{.code = "check.needs_nvml", .summary = "NVML does not answer for this GPU."});
+}
+
+Stop measuring_state(const Descriptor& check, const Result& result, const Record& record,
+                     const std::vector<Record>& faulty_gates) {
+  if (auto stop = blocked(record, faulty_gates)) return *stop;
+  const Gpu* gpu = gpu_of(result, record);
+  if (gpu == nullptr || gpu->described_by != Describer::cuda) return no_gpu();
   return unmet_requirement(check, result.node, *gpu).value_or(interrupted());
 }
 
@@ -58,13 +87,16 @@ std::vector<Record> make_plan(const Result& result, const Catalogue& checks,
   std::vector<Record> plan;
   std::vector<Record> faulty_gates;
   for (const Descriptor& check : checks) {
-    const bool on_node = check.kind == Kind::node_gate || gpus.empty();
+    const bool on_node =
+        check.kind == Kind::node_gate || check.kind == Kind::node_facts || gpus.empty();
     for (std::size_t i = 0; i < (on_node ? 1 : gpus.size()); ++i) {
       Record record{.id = check.id, .version = check.version};
       if (!on_node) record.gpus = {gpus[i]};
-      record.stop = blocked(record, faulty_gates);
-      if (!record.stop && !is_gate(check)) record.stop = first_state(check, result, record);
-      if (!record.stop && finds_fault(check, result, record)) faulty_gates.push_back(record);
+      record.stop = is_passive(check) ? passive_state(check, result, record, faulty_gates)
+                                      : measuring_state(check, result, record, faulty_gates);
+      if (!record.stop && is_gate(check) && finds_fault(check, result, record)) {
+        faulty_gates.push_back(record);
+      }
       plan.push_back(std::move(record));
     }
   }

@@ -65,7 +65,7 @@ Policy parse_policy(std::string_view text, const std::string& source, const Cata
   if (document.contains("verdict")) {
     throw InputError(source + ": is a result; `gpuvet policy --from` makes a policy of one");
   }
-  require_schema(document, embedded::policy_schema, source);
+  require_schema(document, embedded::file("policy.schema.json"), source);
   auto policy = from_json_text<Policy>(text, source);
   if (policy.driver && policy.driver->min && policy.driver->max &&
       compare_versions(*policy.driver->min, *policy.driver->max) > 0) {
@@ -84,7 +84,8 @@ Policy parse_policy(std::string_view text, const std::string& source, const Cata
 }
 
 Policy with_defaults(Policy site) {
-  const auto defaults = from_json_text<Policy>(embedded::default_policy, "the default policy");
+  const auto defaults =
+      from_json_text<Policy>(embedded::file("default-policy.json"), "the default policy");
   std::ranges::copy(defaults.tolerances, std::back_inserter(site.tolerances));
   return site;
 }

@@ -13,6 +13,7 @@ namespace {
 std::string needs_text(const Descriptor& check) {
   if (is_gate(check)) return "nothing; it is part of every run";
   const Requirements& needs = check.requirements;
+  if (is_passive(check)) return needs.nvml ? "NVML, but no context" : "no driver";
   std::string text = "a driver for CUDA " + needs.driver_cuda_version;
   if (needs.compute_capability > 0) {
     text += ", compute capability " + capability_text(needs.compute_capability);
@@ -73,10 +74,10 @@ std::string catalogue_markdown(const Catalogue& catalogue) {
   text +=
       "\n## Finding codes\n\n"
       "A finding that explains a low figure takes the effect of the floor that was missed.\n\n"
-      "| Code | Effect | Meaning | Fix |\n|---|---|---|---|\n";
+      "| Code | Effect | Meaning | Action | Fix |\n|---|---|---|---|---|\n";
   for (const FindingKind& kind : finding_kinds()) {
-    text += fmt::format("| `{}` | {} | {} | {} |\n", kind.code, effect_text(kind.effect),
-                        kind.meaning, kind.fix);
+    text += fmt::format("| `{}` | {} | {} | {} | {} |\n", kind.code, effect_text(kind.effect),
+                        kind.meaning, kind.action, kind.fix);
   }
   return text;
 }
@@ -95,6 +96,7 @@ std::string explanation(const Descriptor& check, const Policy& policy) {
 
 std::string explanation(const FindingKind& kind) {
   return wrapped(kind.code + ": ", kind.meaning) + wrapped("Effect: ", effect_text(kind.effect)) +
+         (kind.action.empty() ? "" : wrapped("Action: ", kind.action)) +
          wrapped("Fix:    ", kind.fix);
 }
 

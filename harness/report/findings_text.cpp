@@ -13,6 +13,8 @@ struct Cause {
   /// Null for the run's own findings.
   const Record* record = nullptr;
   Strings also_affects;
+  /// Those on which the same check found the same.
+  std::vector<int> more_gpus;
 };
 
 bool is_root_of(const Cause& cause, const Record& record, const Finding& finding) {
@@ -29,6 +31,25 @@ void add_consequence(Cause& root, const Record& record, const Finding& finding) 
   // A low figure's own line comes first; the rest repeats the root's.
   if (!finding.evidence.empty() && finding.evidence.front().starts_with(record.id)) {
     root.finding.evidence.push_back(finding.evidence.front());
+  }
+}
+
+/// A failed power supply brakes all eight GPUs, and is still one cause.
+void merge_across_gpus(std::list<Cause>& causes) {
+  for (auto first = causes.begin(); first != causes.end(); ++first) {
+    for (auto other = std::next(first); other != causes.end();) {
+      if (first->record == nullptr || other->record == nullptr || first->record == other->record ||
+          first->record->id != other->record->id || first->finding.code != other->finding.code ||
+          first->finding.summary != other->finding.summary ||
+          first->finding.effect != other->finding.effect ||
+          first->finding.evidence != other->finding.evidence ||
+          first->also_affects != other->also_affects) {
+        ++other;
+        continue;
+      }
+      std::ranges::copy(other->record->gpus, std::back_inserter(first->more_gpus));
+      other = causes.erase(other);
+    }
   }
 }
 
@@ -54,9 +75,10 @@ std::list<Cause> causes_of(const Result& result) {
   for (const Finding& finding : result.findings) causes.push_back({.finding = finding});
   // The table and the verdict line say these already.
   std::erase_if(causes, [](const Cause& cause) {
-    return effect_of(cause.finding) == Effect::not_applicable ||
+    return (effect_of(cause.finding) == Effect::not_applicable && cause.finding.action.empty()) ||
            cause.finding.code == "inventory.count_unchecked";
   });
+  merge_across_gpus(causes);
   causes.sort(
       [](const Cause& a, const Cause& b) { return effect_of(a.finding) > effect_of(b.finding); });
   return causes;
@@ -70,6 +92,7 @@ std::string cause_text(const Cause& cause, Style style) {
   if (cause.record != nullptr) {
     title += ", in " + cause.record->id;
     for (const int gpu : cause.record->gpus) title += fmt::format(", GPU {}", gpu);
+    for (const int gpu : cause.more_gpus) title += fmt::format(", {}", gpu);
   }
   std::string text = style.paint(status_for(effect), words.at(static_cast<std::size_t>(effect))) +
                      " " + printable(title) + "\n" + wrapped("  ", finding.summary);
@@ -85,7 +108,10 @@ std::string cause_text(const Cause& cause, Style style) {
     text += wrapped("  Also affects: ",
                     others.size() > 4 ? count_text(others.size(), "check") : join(others, ", "));
   }
-  if (effect > Effect::info) text += wrapped("  Fix: ", finding.fix);
+  std::string action = finding.action;
+  std::ranges::replace(action, '_', ' ');
+  if (!action.empty()) text += wrapped("  Action: ", action);
+  if (effect > Effect::info || !action.empty()) text += wrapped("  Fix: ", finding.fix);
   return text + '\n';
 }
 

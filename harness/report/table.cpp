@@ -48,6 +48,9 @@ Row row_for(const std::vector<const Record*>& records) {
   if (!percents.empty()) row.share += '%';
   if (percents.empty() && !values.empty() && !judged) row.share = "unjudged";
   if (worst.status == Status::skip && worst.stop) row.note = worst.stop->summary;
+  if (worst.status == Status::skip && !worst.stop && row.note.empty() && !worst.findings.empty()) {
+    row.note = worst.findings.front().summary;
+  }
   if (worst_gpus.size() < records.size() && !worst.gpus.empty()) {
     row.note = "GPU " + join(worst_gpus, ", ") + (row.note.empty() ? "" : ": " + row.note);
   }
@@ -55,8 +58,9 @@ Row row_for(const std::vector<const Record*>& records) {
 }
 
 bool only_follows_another(const Record* record) {
-  return record->status == Status::skip && !record->findings.empty() &&
-         !record->findings.front().caused_by.empty();
+  if (record->status != Status::skip || record->findings.empty()) return false;
+  const Finding& reason = record->findings.front();
+  return !reason.caused_by.empty() || reason.code == "check.files_only";
 }
 
 std::vector<Row> rows_of(const Result& result) {

@@ -10,7 +10,9 @@ namespace {
 std::string heading(const Result& result) {
   const Node& node = result.node;
   std::string line =
-      fmt::format("{}, {}, {} level, {}", node.hostname, result.run.started, result.run.level,
+      fmt::format("{}, {}, {}, {}", node.hostname, result.run.started,
+                  result.run.command.empty() ? result.run.level + " level"
+                                             : trim(result.run.command + " " + result.run.source),
                   node.driver_version.empty() ? "no driver" : "driver " + node.driver_version);
   for (const auto& [key, value] : result.run.labels) line += fmt::format(", {}={}", key, value);
   std::string text = printable(line) + '\n';
@@ -49,6 +51,7 @@ std::string verdict_line(const Result& result, Style style) {
       fmt::format("{}: {}; {}, {:.1f} s", style.paint(colours.at(verdict), words.at(verdict)),
                   tally(result), count_text(result.gpus.size(), "GPU"), run.seconds);
   if (!run.only.empty() || !run.skip.empty() || !run.gpu.empty()) line += "; a partial run";
+  if (is_from_files(run)) line += "; from files alone";
   if (!run.expected_gpus && !(result.policy && result.policy->gpu_count) && !result.gpus.empty()) {
     line += "; the GPU count was not checked (--expect-gpus)";
   }

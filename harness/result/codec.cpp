@@ -1,100 +1,12 @@
 #include "harness/result/codec.hpp"
 
-#include "harness/result/messages.hpp"
-#include "harness/result/orders.hpp"
+#include "harness/result/facts_fields.hpp"
+#include "harness/result/message_fields.hpp"
 #include "harness/util/json_fields.hpp"
 
 namespace gpuvet {
 
-constexpr json_fields::IfAny if_any;
-
 // NOLINTBEGIN(misc-use-anonymous-namespace): lookup by argument would not find them there.
-static void fields(auto& field, Stop& value) {
-  field("code", value.code);
-  field("summary", value.summary);
-  field("evidence", value.evidence, if_any);
-  field("caused_by", value.caused_by, if_any);
-}
-
-static void fields(auto& field, Tool& value) {
-  field("version", value.version);
-  field("commit", value.commit);
-  field("cuda_toolkit", value.cuda_toolkit);
-  field("architectures", value.architectures, if_any);
-  field("ptx_architectures", value.ptx_architectures, if_any);
-}
-
-static void fields(auto& field, Library& value) {
-  field("path", value.path);
-  field("real_path", value.real_path, if_any);
-  field("version", value.version);
-  field("stub", value.stub);
-  field("init_code", value.init_code);
-  field("error", value.error, if_any);
-}
-
-static void fields(auto& field, Node& value) {
-  field("hostname", value.hostname);
-  field("driver_version", value.driver_version);
-  field("driver_cuda_version", value.driver_cuda_version);
-  field("kernel_module_version", value.kernel_module_version);
-  field("kernel", value.kernel);
-  field("cpu", value.cpu);
-  field("virtual_machine", value.virtual_machine);
-  field("pci_gpus", value.pci_gpus);
-  field("lost_gpus", value.lost_gpus, if_any);
-  field("leftovers", value.leftovers, if_any);
-  field("libcuda", value.libcuda);
-  field("nvml", value.nvml);
-  field("environment", value.environment);
-  field("probe_step", value.probe_step);
-  field("probe_stop", value.probe_stop);
-}
-
-static void fields(auto& field, PciPort& value) {
-  field("bus_id", value.bus_id);
-  field("generation", value.generation);
-  field("width", value.width);
-}
-
-static void fields(auto& field, Gpu& value) {
-  field("index", value.index);
-  field("uuid", value.uuid);
-  field("name", value.name);
-  field("pci_bus_id", value.pci_bus_id);
-  field("pci_device_id", value.pci_device_id);
-  field("serial", value.serial);
-  field("vbios", value.vbios);
-  field("compute_capability", value.compute_capability);
-  field("sm_count", value.sm_count);
-  field("memory_bytes", value.memory_bytes);
-  field("l2_bytes", value.l2_bytes);
-  field("memory_bus_bits", value.memory_bus_bits);
-  field("rated_sm_clock_mhz", value.rated_sm_clock_mhz);
-  field("rated_memory_clock_mhz", value.rated_memory_clock_mhz);
-  field("max_sm_clock_mhz", value.max_sm_clock_mhz);
-  field("max_memory_clock_mhz", value.max_memory_clock_mhz);
-  field("rated_power_w", value.rated_power_w);
-  field("power_limit_w", value.power_limit_w);
-  field("copy_engines", value.copy_engines);
-  field("ecc", value.ecc);
-  field("mig", value.mig);
-  field("integrated", value.integrated);
-  field("coherent_host_link", value.coherent_host_link);
-  field("watchdog", value.watchdog);
-  field("compute_mode", value.compute_mode);
-  field("nvml_compute_mode", value.nvml_compute_mode, if_any);
-  field("numa_node", value.numa_node);
-  field("local_cpus", value.local_cpus);
-  field("pci_path", value.pci_path);
-}
-
-static void fields(auto& field, Facts& value) {
-  field("tool", value.tool);
-  field("node", value.node);
-  field("gpus", value.gpus);
-}
-
 static void fields(auto& field, Finding& value) {
   field("code", value.code);
   field("severity", value.severity);
@@ -102,6 +14,7 @@ static void fields(auto& field, Finding& value) {
   field("summary", value.summary);
   field("evidence", value.evidence);
   field("fix", value.fix);
+  field("action", value.action, if_any);
   field("caused_by", value.caused_by, if_any);
 }
 
@@ -110,6 +23,7 @@ static void fields(auto& field, FindingKind& value) {
   field("effect", value.effect);
   field("meaning", value.meaning);
   field("fix", value.fix);
+  field("action", value.action, if_any);
 }
 
 static void fields(auto& field, Spread& value) {
@@ -236,6 +150,8 @@ static void fields(auto& field, Run& value) {
   field("started", value.started);
   field("seconds", value.seconds);
   field("level", value.level);
+  field("command", value.command, if_any);
+  field("source", value.source, if_any);
   field("labels", value.labels);
   field("only", value.only, if_any);
   field("skip", value.skip, if_any);
@@ -253,43 +169,6 @@ static void fields(auto& field, Result& value) {
   field("findings", value.findings);
   field("policy", value.policy);
   field("verdict", value.verdict);
-}
-
-static void fields(auto& field, Request& value) {
-  field("check", value.check);
-  field("level", value.level);
-  field("gpu", value.gpu);
-  field("hang_seconds", value.hang_seconds);
-}
-
-static void fields(auto& field, Reply& value) {
-  field("record", value.record);
-  field("reusable", value.reusable);
-}
-
-static void fields(auto& field, Order& value) {
-  field("action", value.action);
-  field("gpu", value.gpu);
-  field("begin_at_ns", value.begin_at_ns);
-  field("duration_ns", value.duration_ns);
-  field("steps", value.steps);
-  field("seed", value.seed);
-  field("bytes", value.bytes);
-}
-
-static void fields(auto& field, Report& value) {
-  field("stop", value.stop);
-  field("code", value.code);
-  field("mps_client", value.mps_client);
-  field("time_lost_percent", value.time_lost_percent);
-  field("began_at_ns", value.began_at_ns);
-  field("seconds", value.seconds);
-  field("edges_ns", value.edges_ns);
-  field("timer_step_ns", value.timer_step_ns);
-  field("steps", value.steps);
-  field("most_resident", value.most_resident);
-  field("verified_bytes", value.verified_bytes);
-  field("wrong", value.wrong);
 }
 
 // NOLINTEND(misc-use-anonymous-namespace)

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "harness/result/health.hpp"
 #include "harness/result/stop.hpp"
+#include "harness/result/system.hpp"
 #include "harness/util/environment.hpp"
 #include "harness/util/json_value.hpp"
 #include "harness/util/text.hpp"
@@ -60,12 +62,19 @@ struct Node {
   std::vector<int> lost_gpus;
   /// What a killed run had left, and what this one did about it.
   Strings leftovers;
+  std::vector<DriverGpu> driver_gpus;
   Library libcuda;
   Library nvml;
   /// Only the variables that steer CUDA or the loader.
   Environment environment;
   ProbeStep probe_step = ProbeStep::start;
+  /// Why the survey or the probe ended early.
   std::optional<Stop> probe_stop;
+  /// The Xids that NVML reported during the run. Absent if it could not be listened to.
+  std::optional<std::vector<LogEvent>> xid_events;
+  /// Why the GPUs' health was not read again after the measurements.
+  std::optional<Stop> closing_stop;
+  System system;
   UnknownKeys unknown;
 };
 
@@ -86,6 +95,12 @@ inline std::string compute_mode_name(int number) {
   return index < compute_modes.size() ? compute_modes.at(index) : "unknown";
 }
 
+/// Where a GPU's facts come from. Without CUDA, fewer are known, and nothing can be measured.
+enum class Describer : std::uint8_t { cuda, nvml, files, report };
+constexpr auto names(Describer /*unused*/) {
+  return std::array{"cuda", "nvml", "files", "report"};
+}
+
 struct Gpu {
   /// In PCI order among the visible GPUs.
   int index = 0;
@@ -95,6 +110,8 @@ struct Gpu {
   std::string pci_device_id;
   std::string serial;
   std::string vbios;
+  /// The version of the GSP's firmware.
+  std::string firmware;
   /// As "9.0".
   std::string compute_capability;
   int sm_count = 0;
@@ -125,6 +142,10 @@ struct Gpu {
   /// The most that each port supports, from the GPU up to the root. Ports 0 and 1 share a link,
   /// then 2 and 3. In a virtual machine only the GPU's own is listed.
   std::vector<PciPort> pci_path;
+  Describer described_by = Describer::cuda;
+  /// Before anything is measured, and after. Absent without NVML.
+  std::optional<Health> health;
+  std::optional<Health> health_after;
   UnknownKeys unknown;
 };
 

@@ -9,8 +9,16 @@
 namespace gpuvet {
 
 const std::vector<FindingKind>& finding_kinds() {
-  static const auto kinds =
-      from_json_text<std::vector<FindingKind>>(embedded::findings, "findings.json");
+  static const auto kinds = [] {
+    std::vector<FindingKind> all;
+    for (const embedded::File& file : embedded::files) {
+      if (!file.name.starts_with("findings/")) continue;
+      std::ranges::move(from_json_text<std::vector<FindingKind>>(file.text, std::string(file.name)),
+                        std::back_inserter(all));
+    }
+    std::ranges::sort(all, {}, &FindingKind::code);
+    return all;
+  }();
   return kinds;
 }
 
@@ -21,11 +29,12 @@ const FindingKind* find_finding_kind(const std::string& code) {
 
 Finding finding(const std::string& code, std::string summary, Strings evidence) {
   const FindingKind* kind = find_finding_kind(code);
-  if (kind == nullptr) throw std::logic_error("findings.json lacks the code " + code);
+  if (kind == nullptr) throw std::logic_error("results-schema/findings/ lacks the code " + code);
   return with_effect({.code = code,
                       .summary = std::move(summary),
                       .evidence = std::move(evidence),
-                      .fix = kind->fix},
+                      .fix = kind->fix,
+                      .action = kind->action},
                      kind->effect);
 }
 
@@ -37,6 +46,7 @@ Finding finding_from(const Stop& stop) {
                       .summary = stop.summary,
                       .evidence = stop.evidence,
                       .fix = kind != nullptr ? kind->fix : "Open the result with a newer gpuvet.",
+                      .action = kind != nullptr ? kind->action : "",
                       .caused_by = stop.caused_by},
                      is_reason ? kind->effect : Effect::error);
 }

@@ -30,18 +30,22 @@ struct Finding {
   std::string summary;
   Strings evidence;
   std::string fix;
+  /// The fix in one word, where it has one: reboot, reset, repair_packages, change_setting,
+  /// replace, or inspect for what needs hands on the hardware.
+  std::string action;
   /// Set when another check holds the root cause: that check's id.
   std::string caused_by;
   UnknownKeys unknown;
 };
 using Findings = std::vector<Finding>;
 
-/// An entry of results-schema/findings.json.
+/// An entry of a file in results-schema/findings/.
 struct FindingKind {
   std::string code;
   Effect effect = Effect::info;
   std::string meaning;
   std::string fix;
+  std::string action;
   UnknownKeys unknown;
 };
 

@@ -24,12 +24,19 @@ constexpr auto names(Verdict /*unused*/) {
   return std::array{"pass", "warn", "incomplete", "fail"};
 }
 
+inline constexpr const char* doctor_command = "doctor";
+inline constexpr const char* import_command = "import";
+
 struct Run {
   std::string id;
   std::string started;
   double seconds = 0;
   /// Text, so that a result of a level that this version lacks still opens.
   std::string level;
+  /// One of the above; empty for `run`.
+  std::string command;
+  /// The folder of --root, or the file that was imported.
+  std::string source;
   std::map<std::string, std::string> labels;
   /// The options that narrowed the run.
   Strings only;
@@ -39,6 +46,11 @@ struct Run {
   std::optional<int> expected_gpus;
   UnknownKeys unknown;
 };
+
+/// True under --root, where nothing was asked of the driver.
+inline bool is_from_files(const Run& run) {
+  return run.command == doctor_command && !run.source.empty();
+}
 
 /// The major number changes only if an older reader would misread the file.
 inline constexpr const char* current_schema_version = "1.0";

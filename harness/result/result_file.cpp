@@ -48,7 +48,7 @@ Result parse_result(std::string_view text, const std::string& source) {
     throw InputError(fmt::format("{}: schema version {} needs a newer gpuvet; this one reads {}.x",
                                  source, version.get<std::string>(), our_major));
   }
-  require_schema(document, embedded::result_schema, source);
+  require_schema(document, embedded::file("result.schema.json"), source);
   auto result = from_json_text<Result>(text, source);
   require_known_gpus(result, source);
   return result;

@@ -1,12 +1,9 @@
 #include "harness/run/run.hpp"
 
-#include <fmt/chrono.h>
-#include <fmt/format.h>
-
 #include <cmath>
 #include <ctime>
-#include <random>
 
+#include "harness/facts/host.hpp"
 #include "harness/judge/judge.hpp"
 #include "harness/plan/plan.hpp"
 #include "harness/plan/selection.hpp"
@@ -18,15 +15,16 @@ namespace gpuvet {
 namespace {
 
 Run describe_run(const RunOptions& options) {
-  std::random_device random;
-  return {.id = fmt::format("{:08x}{:08x}", random(), random()),
-          .started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
-          .level = name_of(options.level),
-          .labels = options.labels,
-          .only = options.only,
-          .skip = options.skip,
-          .gpu = options.gpu,
-          .expected_gpus = options.expected_gpus};
+  Run run = new_run(std::time(nullptr));
+  run.level = options.doctor ? doctor_command : name_of(options.level);
+  if (options.doctor) run.command = doctor_command;
+  run.source = options.root;
+  run.labels = options.labels;
+  run.only = options.only;
+  run.skip = options.skip;
+  run.gpu = options.gpu;
+  run.expected_gpus = options.expected_gpus;
+  return run;
 }
 
 }  // namespace
@@ -34,8 +32,10 @@ Run describe_run(const RunOptions& options) {
 Result run_node(const RunOptions& options, const Catalogue& catalogue, Interrupts& interrupts,
                 const RunObserver& observer) {
   const Stopwatch since_start;
+  Catalogue offered = catalogue;
+  if (options.doctor) std::erase_if(offered, std::not_fn(is_passive));
   const Catalogue checks =
-      select_checks(catalogue, options.level, options.only, options.skip, options.opt_ins);
+      select_checks(offered, options.level, options.only, options.skip, options.opt_ins);
   Policy policy = options.policy;
   if (options.expected_gpus) policy.gpu_count = options.expected_gpus;
   Result result{.run = describe_run(options)};

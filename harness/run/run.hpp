@@ -21,6 +21,11 @@ struct RunOptions {
   /// With the defaults merged in.
   Policy policy;
   WorkerSettings workers;
+  /// Only the passive checks.
+  bool doctor = false;
+  /// From --root and --app.
+  std::string root;
+  std::string application;
 };
 
 /// Each is optional.

@@ -1,16 +1,30 @@
 #pragma once
 
+#include <span>
+#include <stdexcept>
+#include <string>
 #include <string_view>
 
 /// Data compiled into the programs, so that a copied binary is complete.
 /// scripts/cmake/embed.cmake writes the definitions.
 namespace gpuvet::embedded {
 
-extern const std::string_view result_schema;
-extern const std::string_view policy_schema;
-extern const std::string_view default_policy;
-extern const std::string_view findings;
+struct File {
+  /// Its path within results-schema/.
+  std::string_view name;
+  std::string_view text;
+};
+
+/// Every JSON file of results-schema/ but the examples.
+extern const std::span<const File> files;
 extern const std::string_view version;
 extern const std::string_view commit;
+
+inline std::string_view file(std::string_view name) {
+  for (const File& each : files) {
+    if (each.name == name) return each.text;
+  }
+  throw std::logic_error("no embedded file " + std::string(name));
+}
 
 }  // namespace gpuvet::embedded

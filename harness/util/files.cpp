@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <iconv.h>
 
 #include <array>
 #include <cerrno>
@@ -55,6 +56,25 @@ std::string read_file(const std::string& path) {
     }
   }
   throw InputError(fmt::format("{}: cannot be read: {}", path, system_error_text()));
+}
+
+std::string as_utf8(std::string_view text, const std::string& source) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  std::string input(text);
+  if (!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF")) return input;
+  std::string output(input.size() * 2, '\0');
+  char* from = input.data();
+  char* to = output.data();
+  std::size_t from_left = input.size();
+  std::size_t to_left = output.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
+    iconv(converter, &from, &from_left, &to, &to_left);
+    iconv_close(converter);
+  }
+  if (from_left != 0) throw InputError(source + ": unreadable UTF-16; save the file as UTF-8");
+  output.resize(output.size() - to_left);
+  return output;
 }
 
 std::string read_system_file(const std::string& path) {

@@ -11,6 +11,10 @@ std::string system_error_text();
 /// A user's file. Throws InputError with the path and the cause.
 std::string read_file(const std::string& path);
 
+/// Without a byte-order mark. PowerShell's `>` and Notepad's "Unicode" write UTF-16. Throws
+/// InputError, starting with `source`.
+std::string as_utf8(std::string_view text, const std::string& source);
+
 /// A file of /proc or /sys, trimmed; empty where the kernel does not offer it.
 std::string read_system_file(const std::string& path);
 

@@ -1,12 +1,12 @@
 #include "harness/util/json.hpp"
 
 #include <fmt/format.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <set>
 #include <vector>
 
+#include "harness/util/files.hpp"
 #include "harness/util/input_error.hpp"
 #include "harness/util/text.hpp"
 
@@ -15,25 +15,6 @@ namespace {
 
 /// Copying and printing recurse, so the depth is bounded where a document comes in.
 constexpr int deepest_nesting = 64;
-
-/// PowerShell's `>` and Notepad's "Unicode" write UTF-16.
-std::string as_utf8(std::string_view text, const std::string& source) {
-  std::string input(text);
-  if (!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF")) return input;
-  std::string output(input.size() * 2, '\0');
-  char* from = input.data();
-  char* to = output.data();
-  std::size_t from_left = input.size();
-  std::size_t to_left = output.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-    iconv(converter, &from, &from_left, &to, &to_left);
-    iconv_close(converter);
-  }
-  if (from_left != 0) throw InputError(source + ": unreadable UTF-16; save the file as UTF-8");
-  output.resize(output.size() - to_left);
-  return output;
-}
 
 void append_indented(const Json& value, std::size_t depth, std::string& text) {
   const bool numbers =

@@ -28,7 +28,7 @@ Json encode(const T& value);
 template <class T>
 void decode(const Json& json, T& value);
 
-/// Marks a field that is left out while it is empty.
+/// Marks a field that is left out while it is empty, false or zero.
 struct IfAny {};
 
 struct Writer {
@@ -42,8 +42,13 @@ struct Writer {
       object[key] = encode(value);
     }
   }
-  void operator()(const char* key, const auto& value, IfAny /*unused*/) {
-    if (!value.empty()) (*this)(key, value);
+  template <class T>
+  void operator()(const char* key, const T& value, IfAny /*unused*/) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      if (value != T{}) (*this)(key, value);
+    } else {
+      if (!value.empty()) (*this)(key, value);
+    }
   }
 };
 
@@ -168,3 +173,7 @@ T decoded(const Json& json, const std::string& source) {
 }
 
 }  // namespace gpuvet::json_fields
+
+namespace gpuvet {
+inline constexpr json_fields::IfAny if_any;
+}  // namespace gpuvet

@@ -59,6 +59,17 @@ Strings split(std::string_view text, char separator) {
   }
 }
 
+Strings words(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  Strings found;
+  for (auto at = text.find_first_not_of(blanks); at != std::string_view::npos;) {
+    const auto end = text.find_first_of(blanks, at);
+    found.emplace_back(text.substr(at, end - at));
+    at = text.find_first_not_of(blanks, end);
+  }
+  return found;
+}
+
 std::string join(const Strings& parts, std::string_view separator) {
   std::string joined;
   for (std::size_t i = 0; i < parts.size(); ++i) {

@@ -16,6 +16,12 @@ std::string lower_case(std::string_view text);
 Strings split(std::string_view text, char separator);
 std::string join(const Strings& parts, std::string_view separator);
 
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+/// The parts between blanks.
+Strings words(std::string_view text);
+
 /// The whole text as a number, or nothing.
 std::optional<std::int64_t> parse_integer(std::string_view text, int base = 10);
 

@@ -39,6 +39,9 @@ Findings assess(const Evidence& evidence) {
   const Result& result = evidence.result;
   const Policy& policy = evidence.policy;
   Findings findings;
+  if (result.run.command == import_command && result.node.probe_stop) {
+    findings.push_back(finding_from(*result.node.probe_stop));
+  }
   if (!policy.gpu_count) {
     findings.push_back(finding("inventory.count_unchecked", "The GPU count was not checked."));
   } else if (*policy.gpu_count != std::ssize(result.gpus)) {
@@ -85,6 +88,7 @@ Descriptor inventory() {
           .method = "Holds their number, model and ECC mode against the policy and the PCI bus.",
           .level = Level::quick,
           .kind = Kind::node_gate,
+          .judges_reports = true,
           .assess = assess,
           .note = [](const Evidence& seen) { return count_text(seen.result.gpus.size(), "GPU"); }};
 }

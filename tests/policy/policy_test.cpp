@@ -43,7 +43,8 @@ TEST(Policy, WhatWouldNotActAsMeantIsRefused) {
 }
 
 TEST(Policy, TheDefaultIsValidAndGivesEverySource) {
-  for (const Tolerance& rule : parse_policy(embedded::default_policy, "", catalogue()).tolerances) {
+  for (const Tolerance& rule :
+       parse_policy(embedded::file("default-policy.json"), "", catalogue()).tolerances) {
     EXPECT_NE(rule.source, "") << rule.check;
   }
 }

@@ -10,13 +10,16 @@ namespace {
 std::set<std::string> codes_in_source() {
   std::set<std::string> prefixes;
   for (const FindingKind& kind : finding_kinds()) prefixes.insert(category_of(kind.code));
+  const Catalogue checks = catalogue();
   std::set<std::string> codes;
   for (const char* folder : {SOURCE_FOLDER "/harness", SOURCE_FOLDER "/suites"}) {
     for (const auto& file : std::filesystem::recursive_directory_iterator(folder)) {
       if (!file.is_regular_file()) continue;
       for (const std::string& text : split(read_file(file.path()), '"')) {
         if (text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_.") == std::string::npos &&
-            text != category_of(text) && prefixes.contains(category_of(text))) {
+            text != category_of(text) && prefixes.contains(category_of(text)) &&
+            !text.ends_with(".json") && !text.ends_with('.') &&
+            find_check(checks, text) == nullptr) {
           codes.insert(text);
         }
       }
@@ -25,7 +28,7 @@ std::set<std::string> codes_in_source() {
   return codes;
 }
 
-TEST(Catalogue, TheSourceAndFindingsJsonHaveTheSameCodes) {
+TEST(Catalogue, TheSourceAndTheDataHaveTheSameCodes) {
   std::set<std::string> listed;
   for (const FindingKind& kind : finding_kinds()) {
     EXPECT_TRUE(listed.insert(kind.code).second) << kind.code;

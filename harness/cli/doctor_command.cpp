@@ -1,0 +1,26 @@
+#include "harness/cli/commands.hpp"
+#include "harness/cli/output.hpp"
+#include "harness/result/codec.hpp"
+#include "harness/run/run.hpp"
+#include "harness/util/files.hpp"
+
+namespace gpuvet::cli {
+
+int doctor(const Arguments& arguments, const Catalogue& catalogue) {
+  RunOptions options = run_options(arguments, catalogue);
+  options.doctor = true;
+  options.root = arguments.root;
+  options.application = arguments.application;
+  require_distinct(arguments.output, arguments.policy);
+  require_distinct(arguments.output, arguments.root + arguments.application);
+  // A health check may run every minute, so it leaves a file only when asked to.
+  std::optional<OutputFile> output;
+  if (arguments.output) output.emplace(*arguments.output);
+  Interrupts interrupts;
+  const Result result = run_node(options, catalogue, interrupts);
+  print_result(result, arguments.format);
+  if (output) output->write(to_json_document(result));
+  return exit_code(result.verdict);
+}
+
+}  // namespace gpuvet::cli
