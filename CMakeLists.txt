@@ -4,6 +4,7 @@ project(gpuvet VERSION 0.1.0 LANGUAGES CXX)
 option(GPUVET_CUDA "Build the worker. Without it gpuvet only reads and judges results." ON)
 option(GPUVET_TESTS "Build the project's own tests." ON)
 option(GPUVET_SANITIZE "Build host code with AddressSanitizer and UBSan." OFF)
+option(GPUVET_FUZZ "Build the parsers' libFuzzer targets. It needs Clang." OFF)
 option(GPUVET_WERROR "Treat warnings as errors." OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -7,13 +7,15 @@ add_compile_options(-O0)
 add_executable(fake_worker supervisor/fake_worker.cpp)
 target_link_libraries(fake_worker gpuvet_core)
 
+add_subdirectory(fuzz)
+
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/kernels/[^/]*$")
 if(NOT GPUVET_CUDA)
   list(FILTER sources EXCLUDE REGEX "/tests/(worker/|cli/(run|signals|gtest|mps|compute_mode|.*_faults))[^/]*$")
 endif()
 add_executable(host_tests ${sources})
-target_link_libraries(host_tests gpuvet_descriptors GTest::gmock GTest::gtest_main)
+target_link_libraries(host_tests fuzz_properties GTest::gmock GTest::gtest_main)
 add_dependencies(host_tests gpuvet fake_worker)
 target_compile_definitions(host_tests PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
@@ -21,6 +23,7 @@ target_compile_definitions(host_tests PRIVATE
   STAND_IN_FOLDER="${stand_in_folder}"
   FAKE_WORKER="${CMAKE_CURRENT_BINARY_DIR}/fake_worker"
   TOOLKIT_STUB="${CUDAToolkit_LIBRARY_DIR}/stubs/libcuda.so"
+  COMPILER="${CMAKE_CXX_COMPILER}"
   CTEST="${CMAKE_CTEST_COMMAND}")
 find_path(NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
 if(NVML_INCLUDE_DIR)

@@ -32,21 +32,34 @@ Strings readings(const Evidence& evidence) {
 
 }  // namespace
 
-std::optional<Finding> protective_slowdown(const Evidence& evidence) {
-  const Conditions& seen = evidence.conditions;
-  if (lasted(seen, "power_brake")) {
+std::optional<Finding> slowdown_for(std::int64_t events, Strings evidence) {
+  using namespace clock_event;
+  if ((events & power_brake) != 0) {
     return finding("clock.power_brake", "The system's power brake is slowing the GPU.",
-                   readings(evidence));
+                   std::move(evidence));
   }
-  if (lasted(seen, "hardware_thermal") || lasted(seen, "software_thermal")) {
+  if ((events & (hardware_thermal | software_thermal)) != 0) {
     return finding("clock.thermal", "The GPU slows down because it is too hot.",
-                   readings(evidence));
+                   std::move(evidence));
   }
-  if (lasted(seen, "hardware_slowdown")) {
-    return finding("clock.hardware_slowdown", "The GPU's hardware is cutting its clocks.",
-                   readings(evidence));
+  if ((events & hardware_slowdown) == 0) return std::nullopt;
+  return finding("clock.hardware_slowdown", "The GPU's hardware is cutting its clocks.",
+                 std::move(evidence));
+}
+
+Finding lowered_power_limit(const Gpu& gpu, Strings evidence) {
+  return finding("clock.power_limit_lowered",
+                 fmt::format("The power limit is set to {} W, below the GPU's {} W.",
+                             gpu.power_limit_w, gpu.rated_power_w),
+                 std::move(evidence));
+}
+
+std::optional<Finding> protective_slowdown(const Evidence& evidence) {
+  std::int64_t events = 0;
+  for (const clock_event::Named& event : clock_event::all) {
+    if (lasted(evidence.conditions, event.name)) events |= event.bit;
   }
-  return std::nullopt;
+  return events == 0 ? std::nullopt : slowdown_for(events, readings(evidence));
 }
 
 std::optional<Finding> clock_cause(const Evidence& evidence, std::optional<double> sm_clock_mhz) {
@@ -67,12 +80,7 @@ std::optional<Finding> clock_cause(const Evidence& evidence, std::optional<doubl
   if (!lasted(seen, "power_cap")) {
     return finding("clock.held_low", "The SM clock is held below its rating.", readings(evidence));
   }
-  if (gpu.power_limit_w < gpu.rated_power_w) {
-    return finding("clock.power_limit_lowered",
-                   fmt::format("The power limit is set to {} W, below the GPU's {} W.",
-                               gpu.power_limit_w, gpu.rated_power_w),
-                   readings(evidence));
-  }
+  if (gpu.power_limit_w < gpu.rated_power_w) return lowered_power_limit(gpu, readings(evidence));
   return finding("clock.power_capped", "The GPU reaches its full power limit at too low a clock.",
                  readings(evidence));
 }

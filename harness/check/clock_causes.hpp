@@ -6,6 +6,11 @@
 
 namespace gpuvet {
 
+/// The gravest of these clock events that is never normal.
+std::optional<Finding> slowdown_for(std::int64_t events, Strings evidence);
+
+Finding lowered_power_limit(const Gpu& gpu, Strings evidence);
+
 /// A power brake, overheating or a hardware slowdown that lasted. Never normal, whatever the
 /// figure.
 std::optional<Finding> protective_slowdown(const Evidence& evidence);

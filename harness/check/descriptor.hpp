@@ -61,8 +61,8 @@ struct Requirements {
 };
 
 enum class Kind : std::uint8_t {
-  /// Judged from the facts alone, once. Gates are part of every run, and one that finds a fault
-  /// blocks the checks after it.
+  /// Judged from the facts alone, once. Gates are part of every run, and one that finds why CUDA
+  /// cannot be used blocks the checks after it.
   node_gate,
   /// The same, for each GPU.
   gpu_gate,
@@ -75,6 +75,8 @@ enum class Kind : std::uint8_t {
   on_host_link,
   /// The worker has no context, and starts processes that do.
   in_processes,
+  /// Like on_gpu, but the worker starts such processes too.
+  with_processes,
 };
 
 /// All that the harness knows of a check.
@@ -91,6 +93,10 @@ struct Descriptor {
   Kind kind = Kind::on_gpu;
   /// For a gate: the earlier ones whose fault leaves it nothing to say. Absent means all.
   std::optional<Strings> blocked_by;
+  /// For a gate: its fault blocks later checks even where CUDA has started and shows a GPU.
+  bool always_blocks = false;
+  /// It leaves something loaded that could disturb a later check, so its worker is replaced.
+  bool spoils_worker = false;
   /// It can judge another tool's report.
   bool judges_reports = false;
   double deadline_seconds = 30;

@@ -9,19 +9,35 @@
 
 #include "harness/facts/pci.hpp"
 #include "harness/util/embedded.hpp"
-#include "harness/util/files.hpp"
 
 namespace gpuvet {
 namespace {
 
-void read_first_cpu(Node& node) {
-  std::ifstream file("/proc/cpuinfo");
+void read_first_cpu(const Root& root, Node& node) {
+  // Reading it all takes milliseconds for each CPU.
+  std::ifstream file(root.to_open("/proc/cpuinfo"));
   for (std::string line; std::getline(file, line) && !line.empty();) {
     const std::string value = trim(line.substr(line.find(':') + 1));
     if (line.starts_with("model name")) node.cpu = value;
     if (line.starts_with("flags") && std::ranges::count(split(value, ' '), "hypervisor") > 0) {
       node.virtual_machine = true;
     }
+  }
+}
+
+void read_names(const Root& root, Node& node) {
+  if (utsname system{}; root.is_live() && uname(&system) == 0) {
+    node.hostname = system.nodename;
+    node.kernel = system.release;
+    return;
+  }
+  // The host's /proc would give a container its own name.
+  node.hostname = root.lines("/etc/hostname").front();
+  if (node.hostname.empty()) node.hostname = root.read("/proc/sys/kernel/hostname");
+  node.kernel = root.read("/proc/sys/kernel/osrelease");
+  if (const Strings banner = words(root.read("/proc/version"));
+      node.kernel.empty() && banner.size() > 2) {
+    node.kernel = banner[2];
   }
 }
 
@@ -37,27 +53,37 @@ Run new_run(std::time_t started) {
           .started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(started))};
 }
 
-Facts host_facts() {
+Facts host_facts(const Root& root) {
   Facts facts{.tool = this_tool()};
   Node& node = facts.node;
-  if (utsname system{}; uname(&system) == 0) {
-    node.hostname = system.nodename;
-    node.kernel = system.release;
-  }
-  read_first_cpu(node);
+  read_names(root, node);
+  read_first_cpu(root, node);
   // Arm has no such flag.
-  if (any_glob_matches({"QEMU", "VMware*", "Xen"},
-                       read_system_file("/sys/class/dmi/id/sys_vendor"))) {
+  if (any_glob_matches({"QEMU", "VMware*", "Xen"}, root.read("/sys/class/dmi/id/sys_vendor"))) {
     node.virtual_machine = true;
   }
-  node.pci_gpus = PciBus().nvidia_gpus();
-  const Strings relevant{
-      "CUDA_*",          "CUBLAS*",   "NVIDIA_VISIBLE_DEVICES", "NVIDIA_TF32_OVERRIDE",
-      "LD_LIBRARY_PATH", "LD_PRELOAD"};
+  node.pci_gpus = PciBus(root).nvidia_gpus();
+  const Strings relevant{"CUDA_*",
+                         "CUBLAS*",
+                         "NVIDIA_VISIBLE_DEVICES",
+                         "NVIDIA_TF32_OVERRIDE",
+                         "NVIDIA_DRIVER_CAPABILITIES",
+                         "LD_LIBRARY_PATH",
+                         "LD_PRELOAD"};
   for (const auto& [name, value] : current_environment()) {
     if (any_glob_matches(relevant, name)) node.environment[name] = value;
   }
   return facts;
+}
+
+std::optional<Strings> loaded_gpu_modules(const Root& root) {
+  if (!root.has("/proc/modules")) return std::nullopt;
+  Strings names;
+  for (const std::string& line : root.lines("/proc/modules")) {
+    const std::string name = line.substr(0, line.find(' '));
+    if (any_glob_matches({"nvidia*", "nouveau", "nova*", "vfio_pci"}, name)) names.push_back(name);
+  }
+  return names;
 }
 
 std::string first_version_in(std::string_view text) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "harness/facts/root.hpp"
 #include "harness/result/result.hpp"
 
 namespace gpuvet {
@@ -14,7 +15,10 @@ Tool this_tool();
 Run new_run(std::time_t started);
 
 /// What can be known without the driver's help. Nothing here can block on a GPU.
-Facts host_facts();
+Facts host_facts(const Root& root);
+
+/// Those of NVIDIA, nouveau and vfio. Absent if /proc/modules is hidden.
+std::optional<Strings> loaded_gpu_modules(const Root& root);
 
 /// The version in the text of /proc/driver/nvidia/version, or in a library's file name.
 std::string first_version_in(std::string_view text);

@@ -4,12 +4,12 @@
 #include <array>
 #include <filesystem>
 
-#include "harness/util/files.hpp"
-
 namespace gpuvet {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* devices = "/sys/bus/pci/devices/";
 
 /// From "16.0 GT/s PCIe" or an older kernel's "8 GT/s"; zero for "Unknown".
 int generation_of(const std::string& speed) {
@@ -24,20 +24,17 @@ int generation_of(const std::string& speed) {
 }  // namespace
 
 std::string PciBus::attribute(const std::string& bus_id, const std::string& name) const {
-  return read_system_file(devices_ + "/" + bus_id + "/" + name);
+  return root_.read(devices + bus_id + "/" + name);
 }
 
 Strings PciBus::nvidia_gpus() const {
   Strings gpus;
-  std::error_code error;
-  for (const auto& entry : fs::directory_iterator(devices_, error)) {
-    const std::string bus_id = entry.path().filename();
+  for (const std::string& bus_id : root_.list(devices)) {
     // Class 3 leaves out the audio functions and NVSwitches.
     if (attribute(bus_id, "vendor") == "0x10de" && attribute(bus_id, "class").starts_with("0x03")) {
       gpus.push_back(bus_id);
     }
   }
-  std::ranges::sort(gpus);
   return gpus;
 }
 
@@ -59,14 +56,29 @@ PciPort PciBus::current(const std::string& bus_id) const {
 
 std::vector<PciPort> PciBus::ports_above(const std::string& bus_id) const {
   std::vector<PciPort> ports;
-  std::error_code error;
-  fs::path folder = fs::canonical(fs::path(devices_) / bus_id, error).parent_path();
+  fs::path folder = folder_of(root_.real_path(devices + bus_id));
   for (; folder.has_filename(); folder = folder.parent_path()) {
     PciPort above = best(folder.filename());
     if (above.generation == 0 || above.width == 0) break;
     ports.push_back(std::move(above));
   }
   return ports;
+}
+
+void add_pci_facts(Gpu& gpu, const PciBus& bus, bool virtual_machine) {
+  gpu.pci_device_id = bus.attribute(gpu.pci_bus_id, "device");
+  gpu.numa_node =
+      static_cast<int>(parse_integer(bus.attribute(gpu.pci_bus_id, "numa_node")).value_or(-1));
+  gpu.local_cpus = bus.attribute(gpu.pci_bus_id, "local_cpulist");
+  // Either source can understate: NVML by heeding the slot, sysfs while the GPU is idle.
+  const PciPort listed = bus.best(gpu.pci_bus_id);
+  if (gpu.pci_path.empty()) gpu.pci_path = {listed};
+  PciPort& own = gpu.pci_path.front();
+  own.generation = std::max(own.generation, listed.generation);
+  own.width = std::max(own.width, listed.width);
+  // A hypervisor's bridges are made up.
+  if (virtual_machine) return;
+  std::ranges::copy(bus.ports_above(gpu.pci_bus_id), std::back_inserter(gpu.pci_path));
 }
 
 }  // namespace gpuvet

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/facts/root.hpp"
 #include "harness/result/facts.hpp"
 
 namespace gpuvet {
@@ -10,7 +11,7 @@ namespace gpuvet {
 /// The PCI bus as sysfs shows it. Bus ids are in its spelling: "0000:3b:00.0".
 class PciBus {
  public:
-  explicit PciBus(std::string devices = "/sys/bus/pci/devices") : devices_(std::move(devices)) {}
+  explicit PciBus(Root root = {}) : root_(std::move(root)) {}
 
   [[nodiscard]] Strings nvidia_gpus() const;
 
@@ -27,7 +28,10 @@ class PciBus {
  private:
   [[nodiscard]] PciPort port(const std::string& bus_id, const std::string& prefix) const;
 
-  std::string devices_;
+  Root root_;
 };
+
+/// Its device id, its NUMA node and the ports up to the root.
+void add_pci_facts(Gpu& gpu, const PciBus& bus, bool virtual_machine);
 
 }  // namespace gpuvet

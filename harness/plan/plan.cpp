@@ -29,7 +29,8 @@ std::optional<Stop> unmet_requirement(const Descriptor& check, const Node& node,
 }
 
 /// Judged with no policy: a node that merely differs from a site's wish can still be measured.
-bool finds_fault(const Descriptor& gate, const Result& result, const Record& record) {
+bool blocks(const Descriptor& gate, const Result& result, const Record& record) {
+  if (cuda_described(result.gpus) && !gate.always_blocks) return false;
   const Policy no_policy;
   return worst_effect(gate.assess(evidence_for(result, record, no_policy))) >= Effect::skip;
 }
@@ -59,11 +60,11 @@ std::optional<Stop> passive_state(const Descriptor& check, const Result& result,
     return Stop{.code = "check.files_only",
                 .summary = "Needs the driver; --root reads only files."};
   }
+  // A report that is not whole is still judged on what it has.
+  if (result.run.command == import_command) return std::nullopt;
+  // Half a survey would pass for a healthy node's. The first gate says why it ended.
+  if (result.node.system.step != SurveyStep::done) return blocked(record, faulty_gates);
   if (is_gate(check)) return blocked(record, faulty_gates, check.blocked_by);
-  // Half a survey would pass for a healthy node's.
-  if (result.run.command != import_command && result.node.system.step != SurveyStep::done) {
-    return blocked(record, faulty_gates).value_or(interrupted());
-  }
   const Gpu* gpu = gpu_of(result, record);
   if (check.kind == Kind::node_facts) return std::nullopt;
   if (gpu == nullptr) return blocked(record, faulty_gates).value_or(no_gpu());
@@ -94,7 +95,7 @@ std::vector<Record> make_plan(const Result& result, const Catalogue& checks,
       if (!on_node) record.gpus = {gpus[i]};
       record.stop = is_passive(check) ? passive_state(check, result, record, faulty_gates)
                                       : measuring_state(check, result, record, faulty_gates);
-      if (!record.stop && is_gate(check) && finds_fault(check, result, record)) {
+      if (!record.stop && is_gate(check) && blocks(check, result, record)) {
         faulty_gates.push_back(record);
       }
       plan.push_back(std::move(record));

@@ -29,8 +29,8 @@ std::string CudaDriver::cuda_version() const {
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
-bool CudaDriver::start() {
-  if (!library_) return false;
+void CudaDriver::start() {
+  if (!library_) return;
   const int code = call("cuInit", 0U);
   facts_.init_code = code;
   facts_.stub = code == CUDA_ERROR_STUB_LIBRARY;
@@ -38,7 +38,6 @@ bool CudaDriver::start() {
   if (code != CUDA_SUCCESS && call("cuGetErrorName", code, &name) == CUDA_SUCCESS) {
     facts_.error = name;
   }
-  return code == CUDA_SUCCESS;
 }
 
 Gpu CudaDriver::describe(int device) const {

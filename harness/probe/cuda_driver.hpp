@@ -16,7 +16,7 @@ class CudaDriver {
   /// The newest CUDA that it supports, as "13.0"; empty if it will not say.
   [[nodiscard]] std::string cuda_version() const;
   /// Calls cuInit, and notes the outcome in facts().
-  bool start();
+  void start();
   /// Throws std::runtime_error if the driver cannot describe one of them.
   [[nodiscard]] std::vector<Gpu> gpus() const;
 

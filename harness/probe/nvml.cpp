@@ -1,5 +1,7 @@
 #include "harness/probe/nvml.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -8,6 +10,8 @@ namespace {
 
 using TextBuffer = std::array<char, 512>;
 constexpr unsigned text_capacity = std::tuple_size_v<TextBuffer> - 1;
+/// Far more than a GPU has room for, so the list cannot outgrow it between two calls.
+constexpr unsigned most_processes = 1024;
 
 }  // namespace
 
@@ -39,6 +43,51 @@ std::vector<int> Nvml::lost_gpus() const {
     }
   }
   return lost;
+}
+
+std::vector<nvml::Device> Nvml::devices() const {
+  std::vector<nvml::Device> found;
+  unsigned count = 0;
+  if (!is_started() || call(nvml::device_count, &count) != nvml::success) return found;
+  for (unsigned index = 0; index < count; ++index) {
+    nvml::Device each = nullptr;
+    if (call(nvml::by_index, index, &each) == nvml::success) found.push_back(each);
+  }
+  return found;
+}
+
+Gpu Nvml::describe(nvml::Device device) const {
+  Gpu gpu{.uuid = text(nvml::uuid, device),
+          .name = text(nvml::name, device),
+          .compute_mode = compute_mode(device),
+          .described_by = Describer::nvml};
+  if (nvml::PciInfo pci{}; call(nvml::pci_info, device, &pci) == nvml::success ||
+                           call(nvml::old_pci_info, device, &pci) == nvml::success) {
+    gpu.pci_bus_id = fmt::format("{:04x}:{:02x}:{:02x}.0", pci.domain, pci.bus, pci.device);
+  }
+  if (std::array<int, 2> parts{};
+      call(nvml::capability, device, parts.data(), &parts[1]) == nvml::success) {
+    gpu.compute_capability = fmt::format("{}.{}", parts[0], parts[1]);
+  }
+  if (nvml::Memory memory{}; call(nvml::memory, device, &memory) == nvml::success)
+    gpu.memory_bytes = memory.total;
+  std::array<unsigned, 2> ecc{};
+  gpu.ecc = call(nvml::ecc_mode, device, ecc.data(), &ecc[1]) == nvml::success && ecc[0] != 0;
+  return gpu;
+}
+
+std::optional<int> Nvml::mig_instances(nvml::Device device) const {
+  std::array<unsigned, 2> mode{};
+  if (call(nvml::mig_mode, device, mode.data(), &mode[1]) != nvml::success || mode[0] == 0)
+    return std::nullopt;
+  int count = 0;
+  for (int index = 0; index < number(nvml::most_mig_devices, device).value_or(0); ++index) {
+    nvml::Device instance = nullptr;
+    const int code = call(nvml::mig_device, device, static_cast<unsigned>(index), &instance);
+    // One that this user may not open is still there.
+    if (code == nvml::success || code == nvml::no_permission) ++count;
+  }
+  return count;
 }
 
 nvml::Device Nvml::device(const std::string& bus_id) const {
@@ -103,8 +152,7 @@ std::vector<Process> Nvml::processes(nvml::Device device) const {
   std::vector<Process> found;
   if (device == nullptr) return found;
   for (const auto symbol : {nvml::compute_processes, nvml::mps_processes}) {
-    // Far more than a GPU has room for, so the list cannot outgrow it between two calls.
-    std::vector<nvml::ProcessInfo> infos(1024);
+    std::vector<nvml::ProcessInfo> infos(most_processes);
     auto count = static_cast<unsigned>(infos.size());
     if (call(symbol, device, &count, infos.data()) != nvml::success) continue;
     infos.resize(count);
@@ -115,6 +163,14 @@ std::vector<Process> Nvml::processes(nvml::Device device) const {
       }
     }
   }
+  if (library_.symbol<void()>(nvml::compute_processes.name) != nullptr) return found;
+  std::vector<nvml::OldProcessInfo> infos(most_processes);
+  unsigned count = most_processes;
+  if (call(nvml::old_compute_processes, device, &count, infos.data()) != nvml::success)
+    return found;
+  infos.resize(count);
+  for (const auto& info : infos)
+    found.push_back(describe({.pid = info.pid, .memory_bytes = info.memory_bytes}));
   return found;
 }
 

@@ -22,6 +22,12 @@ class Nvml {
 
   [[nodiscard]] const Library& facts() const { return facts_; }
   [[nodiscard]] std::vector<int> lost_gpus() const;
+  /// Those that this process may open.
+  [[nodiscard]] std::vector<nvml::Device> devices() const;
+  /// What stands in for CUDA's description.
+  [[nodiscard]] Gpu describe(nvml::Device device) const;
+  /// Absent when MIG is off.
+  [[nodiscard]] std::optional<int> mig_instances(nvml::Device device) const;
   /// Null if NVML does not know the GPU. Queries of a null device come back empty.
   [[nodiscard]] nvml::Device device(const std::string& bus_id) const;
 
@@ -37,7 +43,6 @@ class Nvml {
   /// Those with a compute context, and MPS clients. Displays are left out.
   [[nodiscard]] std::vector<Process> processes(nvml::Device device) const;
 
- private:
   template <class... Parameters>
   [[nodiscard]] int call(nvml::Symbol<Parameters...> symbol,
                          std::type_identity_t<Parameters>... arguments) const {
@@ -45,6 +50,8 @@ class Nvml {
     return function == nullptr ? nvml::function_not_found : function(arguments...);
   }
   [[nodiscard]] bool is_started() const { return facts_.init_code == nvml::success; }
+
+ private:
   [[nodiscard]] Process describe(const nvml::ProcessInfo& info) const;
 
   SharedLibrary library_{"libnvidia-ml.so.1"};

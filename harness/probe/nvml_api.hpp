@@ -1,45 +1,11 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
+#include "harness/probe/nvml_types.hpp"
 
 /// The part of NVML's ABI that gpuvet uses. Some toolkits lack nvml.h, so it is declared here,
 /// and tests/probe/nvml_api_test.cpp holds it against NVIDIA's header. Names carry their version
 /// suffix: through dlsym, the plain name is the oldest ABI.
 namespace gpuvet::nvml {
-
-struct DeviceHandle;
-using Device = DeviceHandle*;
-
-inline constexpr int success = 0;
-inline constexpr int function_not_found = 13;
-inline constexpr int gpu_is_lost = 15;
-
-inline constexpr int clock_sm = 1;
-inline constexpr int clock_memory = 2;
-inline constexpr int sensor_gpu = 0;
-
-struct ProcessInfo {
-  unsigned pid;
-  /// All ones when unknown.
-  unsigned long long memory_bytes;
-  unsigned gpu_instance;
-  unsigned compute_instance;
-};
-
-struct ClockEvent {
-  std::uint64_t bit;
-  const char* name;
-};
-inline constexpr std::array<ClockEvent, 7> clock_events{{
-    {.bit = 0x02, .name = "application_clocks"},
-    {.bit = 0x04, .name = "power_cap"},
-    {.bit = 0x08, .name = "hardware_slowdown"},
-    {.bit = 0x10, .name = "sync_boost"},
-    {.bit = 0x20, .name = "software_thermal"},
-    {.bit = 0x40, .name = "hardware_thermal"},
-    {.bit = 0x80, .name = "power_brake"},
-}};
 
 template <class... Parameters>
 struct Symbol {
@@ -78,5 +44,45 @@ inline constexpr Symbol<Device, unsigned long long*> throttle_mask{
 /// Not _v3, which early R535 drivers answer with records of another size.
 inline constexpr ProcessesSymbol compute_processes{"nvmlDeviceGetComputeRunningProcesses_v2"};
 inline constexpr ProcessesSymbol mps_processes{"nvmlDeviceGetMPSComputeRunningProcesses_v2"};
+inline constexpr Symbol<Device, unsigned*, OldProcessInfo*> old_compute_processes{
+    "nvmlDeviceGetComputeRunningProcesses"};
+
+inline constexpr TextSymbol name{"nvmlDeviceGetName"};
+inline constexpr TextSymbol uuid{"nvmlDeviceGetUUID"};
+inline constexpr Symbol<Device, char*> firmware{"nvmlDeviceGetGspFirmwareVersion"};
+inline constexpr Symbol<Device, PciInfo*> pci_info{"nvmlDeviceGetPciInfo_v3"};
+/// It fills a shorter struct, which has the numbers in the same places.
+inline constexpr Symbol<Device, PciInfo*> old_pci_info{"nvmlDeviceGetPciInfo_v2"};
+inline constexpr Symbol<Device, Memory*> memory{"nvmlDeviceGetMemoryInfo"};
+inline constexpr Symbol<Device, int*, int*> capability{"nvmlDeviceGetCudaComputeCapability"};
+inline constexpr Symbol<Device, unsigned*, unsigned*> ecc_mode{"nvmlDeviceGetEccMode"};
+inline constexpr Symbol<Device, unsigned*, unsigned*> mig_mode{"nvmlDeviceGetMigMode"};
+inline constexpr NumberSymbol most_mig_devices{"nvmlDeviceGetMaxMigDeviceCount"};
+inline constexpr Symbol<Device, unsigned, Device*> mig_device{
+    "nvmlDeviceGetMigDeviceHandleByIndex"};
+
+inline constexpr Symbol<Device, int, int, unsigned long long*> ecc_errors{
+    "nvmlDeviceGetTotalEccErrors"};
+inline constexpr Symbol<Device, SramErrors*> sram_errors{"nvmlDeviceGetSramEccErrorStatus"};
+inline constexpr Symbol<Device, unsigned*, unsigned*, unsigned*, unsigned*> remapped_rows{
+    "nvmlDeviceGetRemappedRows"};
+inline constexpr Symbol<Device, int, unsigned*, unsigned long long*> retired_pages{
+    "nvmlDeviceGetRetiredPages"};
+inline constexpr NumberSymbol pages_pending{"nvmlDeviceGetRetiredPagesPendingStatus"};
+inline constexpr Symbol<Device, RepairStatus*> repair_status{"nvmlDeviceGetRepairStatus"};
+inline constexpr Symbol<Device> validate_inforom{"nvmlDeviceValidateInforom"};
+inline constexpr SelectedNumberSymbol temperature_threshold{"nvmlDeviceGetTemperatureThreshold"};
+inline constexpr Symbol<Device, Margin*> temperature_margin{"nvmlDeviceGetMarginTemperature"};
+inline constexpr NumberSymbol pcie_replays{"nvmlDeviceGetPcieReplayCounter"};
+inline constexpr Symbol<Device, unsigned, unsigned*> nvlink_state{"nvmlDeviceGetNvLinkState"};
+inline constexpr Symbol<Device, Fabric*> fabric{"nvmlDeviceGetGpuFabricInfoV"};
+inline constexpr Symbol<Device, OldFabric*> old_fabric{"nvmlDeviceGetGpuFabricInfo"};
+inline constexpr Symbol<Device, int, FieldValue*> field_values{"nvmlDeviceGetFieldValues"};
+
+inline constexpr Symbol<EventSet*> create_events{"nvmlEventSetCreate"};
+inline constexpr Symbol<Device, unsigned long long, EventSet> register_events{
+    "nvmlDeviceRegisterEvents"};
+inline constexpr Symbol<EventSet, Event*, unsigned> wait_event{"nvmlEventSetWait_v2"};
+inline constexpr Symbol<EventSet, Event*, unsigned> old_wait_event{"nvmlEventSetWait"};
 
 }  // namespace gpuvet::nvml

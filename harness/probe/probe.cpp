@@ -8,8 +8,8 @@
 #include "harness/facts/host.hpp"
 #include "harness/facts/pci.hpp"
 #include "harness/probe/cuda_driver.hpp"
-#include "harness/probe/nvml.hpp"
-#include "harness/util/files.hpp"
+#include "harness/probe/health_readings.hpp"
+#include "harness/probe/xid_listener.hpp"
 
 namespace gpuvet {
 namespace {
@@ -18,6 +18,10 @@ void add_nvml_facts(Gpu& gpu, const Nvml& library) {
   const nvml::Device device = library.device(gpu.pci_bus_id);
   gpu.serial = library.text(nvml::serial, device);
   gpu.vbios = library.text(nvml::vbios, device);
+  if (std::array<char, 512> text{};
+      device != nullptr && library.call(nvml::firmware, device, text.data()) == nvml::success) {
+    gpu.firmware = text.data();
+  }
   gpu.nvml_compute_mode = library.compute_mode(device);
   gpu.max_sm_clock_mhz = library.number(nvml::max_clock, device, nvml::clock_sm).value_or(0);
   gpu.max_memory_clock_mhz =
@@ -27,54 +31,54 @@ void add_nvml_facts(Gpu& gpu, const Nvml& library) {
   gpu.pci_path = {{.bus_id = gpu.pci_bus_id,
                    .generation = library.number(nvml::max_link_generation, device).value_or(0),
                    .width = library.number(nvml::max_link_width, device).value_or(0)}};
+  if (device != nullptr) gpu.health = read_health(library, device, true);
 }
 
-void add_pci_facts(Gpu& gpu, const Node& node) {
-  const PciBus bus;
-  gpu.pci_device_id = bus.attribute(gpu.pci_bus_id, "device");
-  gpu.numa_node =
-      static_cast<int>(parse_integer(bus.attribute(gpu.pci_bus_id, "numa_node")).value_or(-1));
-  gpu.local_cpus = bus.attribute(gpu.pci_bus_id, "local_cpulist");
-  // Either source can understate: NVML by heeding the slot, sysfs while the GPU is idle.
-  const PciPort listed = bus.best(gpu.pci_bus_id);
-  PciPort& own = gpu.pci_path.front();
-  own.generation = std::max(own.generation, listed.generation);
-  own.width = std::max(own.width, listed.width);
-  // A hypervisor's bridges are made up.
-  if (node.virtual_machine) return;
-  std::ranges::copy(bus.ports_above(gpu.pci_bus_id), std::back_inserter(gpu.pci_path));
-}
-
-std::vector<Gpu> describe_gpus(const CudaDriver& cuda, const Nvml& library, const Node& node) {
-  std::vector<Gpu> gpus = cuda.gpus();
-  std::ranges::sort(gpus, {}, [](const Gpu& gpu) { return gpu.pci_bus_id + gpu.uuid; });
+void finish_gpus(Facts& facts, const Nvml& library) {
+  std::ranges::sort(facts.gpus, {}, [](const Gpu& gpu) { return gpu.pci_bus_id + gpu.uuid; });
   int index = 0;
-  for (Gpu& gpu : gpus) {
+  for (Gpu& gpu : facts.gpus) {
     gpu.index = index++;
     add_nvml_facts(gpu, library);
-    add_pci_facts(gpu, node);
+    add_pci_facts(gpu, PciBus(), facts.node.virtual_machine);
   }
-  return gpus;
+}
+
+void describe_gpus(Facts& facts, const CudaDriver& cuda, const Nvml& library) {
+  try {
+    if (cuda.facts().init_code == 0) facts.gpus = cuda.gpus();
+  } catch (const std::runtime_error& error) {
+    facts.node.libcuda.error = error.what();
+  }
+  // Their health may be the reason why CUDA shows none.
+  const bool without_cuda = facts.gpus.empty();
+  for (const nvml::Device device : library.devices()) {
+    Gpu gpu = library.describe(device);
+    facts.node.driver_gpus.push_back(
+        {.bus_id = gpu.pci_bus_id, .mig_instances = library.mig_instances(device)});
+    if (without_cuda) facts.gpus.push_back(std::move(gpu));
+  }
+  finish_gpus(facts, library);
 }
 
 }  // namespace
 
-void probe(const std::function<void(const Facts&)>& report,
-           const std::function<Strings(const Nvml&)>& clear_leftovers) {
-  Facts facts = host_facts();
+void probe(const ProbeHooks& hooks) {
+  const Root root;
+  Facts facts = host_facts(root);
   facts.tool.cuda_toolkit = fmt::format("{}.{}", CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
   facts.tool.architectures = {GPUVET_ARCHITECTURES};
   facts.tool.ptx_architectures = {GPUVET_PTX_ARCHITECTURES};
   Node& node = facts.node;
   const auto begin = [&](ProbeStep step) {
     node.probe_step = step;
-    report(facts);
+    hooks.report(facts);
   };
 
   // First, because loading the libraries can load a missing module.
   begin(ProbeStep::driver_files);
-  node.kernel_module_version =
-      first_version_in(split(read_system_file("/proc/driver/nvidia/version"), '\n').front());
+  node.modules_at_start = loaded_gpu_modules(root);
+  node.kernel_module_version = first_version_in(root.lines("/proc/driver/nvidia/version").front());
   node.driver_version = node.kernel_module_version;
 
   begin(ProbeStep::libcuda);
@@ -86,24 +90,31 @@ void probe(const std::function<void(const Facts&)>& report,
   const Nvml library;
   node.nvml = library.facts();
   node.lost_gpus = library.lost_gpus();
-  node.leftovers = clear_leftovers(library);
+  if (hooks.clear_leftovers) node.leftovers = hooks.clear_leftovers(library);
   // NVML starts only on a module of its own version.
-  if (node.nvml.init_code == nvml::success) node.driver_version = node.nvml.version;
+  if (library.is_started()) node.driver_version = node.nvml.version;
   if (node.driver_version.empty()) node.driver_version = node.libcuda.version;
 
   begin(ProbeStep::cuda_init);
-  const bool started = cuda.start();
+  cuda.start();
   node.libcuda = cuda.facts();
 
-  if (started) {
-    begin(ProbeStep::gpus);
-    try {
-      facts.gpus = describe_gpus(cuda, library, node);
-    } catch (const std::runtime_error& error) {
-      node.libcuda.error = error.what();
-    }
-  }
+  begin(ProbeStep::gpus);
+  describe_gpus(facts, cuda, library);
+  XidListener listener(library, facts.gpus);
   begin(ProbeStep::done);
+
+  // Staying keeps the driver up. Without persistence mode, each worker would start it anew.
+  while (hooks.wanted_again()) {
+    node.xid_events = listener.collect();
+    for (Gpu& gpu : facts.gpus) {
+      if (!gpu.health) continue;
+      const nvml::Device device = library.device(gpu.pci_bus_id);
+      gpu.health_after = device != nullptr ? read_health(library, device, false)
+                                           : Health{.errors = {{"all", "GPU is lost"}}};
+    }
+    hooks.report(facts);
+  }
 }
 
 }  // namespace gpuvet

@@ -6,9 +6,16 @@
 
 namespace gpuvet {
 
-/// Asks the driver for its facts. Any step can hang, so this runs in a worker, and `report` gets
-/// all that is known before each one. `clear_leftovers` is called before the GPUs are described.
-void probe(const std::function<void(const Facts&)>& report,
-           const std::function<Strings(const Nvml&)>& clear_leftovers);
+struct ProbeHooks {
+  /// Gets all that is known, before each step.
+  std::function<void(const Facts&)> report;
+  /// Is called before the GPUs are described. It may be empty.
+  std::function<Strings(const Nvml&)> clear_leftovers;
+  /// Waits. True asks for the GPUs' health again, and false ends the probe.
+  std::function<bool()> wanted_again;
+};
+
+/// Asks the driver for its facts. Any step can hang, so this runs in a worker.
+void probe(const ProbeHooks& hooks);
 
 }  // namespace gpuvet

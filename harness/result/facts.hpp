@@ -53,6 +53,8 @@ struct Node {
   /// The newest CUDA that the driver supports, as "13.0".
   std::string driver_cuda_version;
   std::string kernel_module_version;
+  /// Before the probe, whose calls can load some. Absent if /proc/modules is hidden.
+  std::optional<Strings> modules_at_start;
   std::string kernel;
   std::string cpu;
   bool virtual_machine = false;
@@ -162,6 +164,10 @@ inline std::string capability_text(int capability) {
 
 inline bool slot_is_visible(const Gpu& gpu) {
   return gpu.pci_path.size() >= 2;
+}
+
+inline bool cuda_described(const std::vector<Gpu>& gpus) {
+  return !gpus.empty() && gpus.front().described_by == Describer::cuda;
 }
 
 struct Facts {

@@ -35,6 +35,7 @@ void fields(auto& field, Node& value) {
   field("driver_version", value.driver_version);
   field("driver_cuda_version", value.driver_cuda_version);
   field("kernel_module_version", value.kernel_module_version);
+  field("modules_at_start", value.modules_at_start);
   field("kernel", value.kernel);
   field("cpu", value.cpu);
   field("virtual_machine", value.virtual_machine);

@@ -40,10 +40,6 @@ enum class Reading : std::uint8_t {
   max_memory_temperature_c,
   pcie_replays,
   pcie_width,
-  /// Summed over the GPU and the ports above it.
-  aer_correctable,
-  aer_nonfatal,
-  aer_fatal,
   nvlinks,
   nvlinks_active,
   nvlinks_to_switches,
@@ -78,9 +74,6 @@ constexpr auto names(Reading /*unused*/) {
                     "max_memory_temperature_c",
                     "pcie_replays",
                     "pcie_width",
-                    "aer_correctable",
-                    "aer_nonfatal",
-                    "aer_fatal",
                     "nvlinks",
                     "nvlinks_active",
                     "nvlinks_to_switches",
@@ -99,6 +92,21 @@ inline constexpr std::int64_t sync_boost = 0x10;
 inline constexpr std::int64_t software_thermal = 0x20;
 inline constexpr std::int64_t hardware_thermal = 0x40;
 inline constexpr std::int64_t power_brake = 0x80;
+
+struct Named {
+  std::int64_t bit;
+  const char* name;
+};
+inline constexpr std::array<Named, 7> all{{
+    {.bit = application_clocks, .name = "application_clocks"},
+    {.bit = power_cap, .name = "power_cap"},
+    {.bit = hardware_slowdown, .name = "hardware_slowdown"},
+    {.bit = sync_boost, .name = "sync_boost"},
+    {.bit = software_thermal, .name = "software_thermal"},
+    {.bit = hardware_thermal, .name = "hardware_thermal"},
+    {.bit = power_brake, .name = "power_brake"},
+}};
+
 }  // namespace clock_event
 
 /// A GPU's counters and flags at one moment.

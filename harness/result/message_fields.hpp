@@ -27,6 +27,7 @@ void fields(auto& field, Order& value) {
   field("steps", value.steps);
   field("seed", value.seed);
   field("bytes", value.bytes);
+  field("handle", value.handle, if_any);
 }
 
 void fields(auto& field, Report& value) {

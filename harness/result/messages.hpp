@@ -6,10 +6,12 @@
 
 /// What the supervisor and a worker say to each other, one JSON object a line.
 ///
-///   gpuvet-worker probe     sends Facts again after each step, until ProbeStep::done
+///   gpuvet-worker probe     sends Facts again after each step, until ProbeStep::done, and
+///                           once more, with the GPUs' health read again, for each line it gets
+///   gpuvet-worker look      the same, but it tidies nothing up
 ///   gpuvet-worker measure   answers each Request with a Reply
 ///
-/// Both end when the supervisor closes the channel.
+/// All end when the supervisor closes the channel.
 namespace gpuvet {
 
 /// A socket of its own, because drivers and libraries print to the standard streams.

@@ -24,12 +24,14 @@ enum class Action : std::uint8_t {
   allocate,
   second_thread,
   second_context,
+  /// Opens another process's memory, verifies its pattern and writes the inverse.
+  invert_shared,
   /// An illegal write.
   fault,
 };
 constexpr auto names(Action /*unused*/) {
-  return std::array{"open",     "work",          "hold_state",     "fill_gpu", "short_kernels",
-                    "allocate", "second_thread", "second_context", "fault"};
+  return std::array{"open",     "work",          "hold_state",     "fill_gpu",      "short_kernels",
+                    "allocate", "second_thread", "second_context", "invert_shared", "fault"};
 }
 
 struct Order {
@@ -41,6 +43,8 @@ struct Order {
   std::optional<std::uint64_t> steps;
   std::uint32_t seed = 0;
   std::uint64_t bytes = 0;
+  /// The bytes of an IPC handle.
+  std::vector<int> handle;
   UnknownKeys unknown;
 };
 

@@ -77,8 +77,6 @@ struct Component {
 struct Application {
   std::string path;
   bool python = false;
-  /// Why it could not be read.
-  std::string error;
   std::vector<Component> components;
   /// Its NVML bindings, as "pynvml 11.4.1".
   Strings nvml_bindings;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,6 +31,11 @@ struct BusGpu {
   std::string iommu;
   /// The switch ports above it whose ACS sends peer traffic to the root. Absent if unreadable.
   std::optional<Strings> acs_redirects;
+  /// The lanes in use on each link from the GPU to the root.
+  std::vector<int> link_widths;
+  /// AER's counts since boot by gravity, over the GPU and the ports above it; and after the run.
+  std::map<std::string, std::int64_t> pcie_errors;
+  std::map<std::string, std::int64_t> pcie_errors_after;
   UnknownKeys unknown;
 };
 

@@ -78,7 +78,6 @@ void fields(auto& field, Component& value) {
 void fields(auto& field, Application& value) {
   field("path", value.path, if_any);
   field("python", value.python, if_any);
-  field("error", value.error, if_any);
   field("components", value.components, if_any);
   field("nvml_bindings", value.nvml_bindings, if_any);
 }
@@ -95,6 +94,9 @@ void fields(auto& field, BusGpu& value) {
   field("excluded", value.excluded, if_any);
   field("iommu", value.iommu, if_any);
   field("acs_redirects", value.acs_redirects);
+  field("link_widths", value.link_widths, if_any);
+  field("pcie_errors", value.pcie_errors, if_any);
+  field("pcie_errors_after", value.pcie_errors_after, if_any);
 }
 
 void fields(auto& field, KernelModule& value) {

@@ -2,13 +2,16 @@
 
 #include <cmath>
 #include <ctime>
+#include <filesystem>
 
 #include "harness/facts/host.hpp"
 #include "harness/judge/judge.hpp"
 #include "harness/plan/plan.hpp"
 #include "harness/plan/selection.hpp"
 #include "harness/supervisor/probe_client.hpp"
+#include "harness/survey/survey.hpp"
 #include "harness/util/enum_names.hpp"
+#include "harness/util/input_error.hpp"
 #include "harness/util/stopwatch.hpp"
 
 namespace gpuvet {
@@ -27,6 +30,24 @@ Run describe_run(const RunOptions& options) {
   return run;
 }
 
+Root open_root(const std::string& folder) {
+  Root root(folder);
+  if (folder.empty()) return root;
+  if (std::error_code error; !std::filesystem::is_directory(folder, error)) {
+    throw InputError("--root " + folder + ": " + (error ? error.message() : "it is not a folder"));
+  }
+  if (!root.has("/proc") && !root.has("/sys")) {
+    throw InputError("--root " + folder + ": it has neither proc nor sys, so it is no node's root");
+  }
+  return root;
+}
+
+void take_facts(Result& result, const Facts& facts) {
+  result.tool = facts.tool;
+  result.node = facts.node;
+  result.gpus = facts.gpus;
+}
+
 }  // namespace
 
 Result run_node(const RunOptions& options, const Catalogue& catalogue, Interrupts& interrupts,
@@ -40,13 +61,16 @@ Result run_node(const RunOptions& options, const Catalogue& catalogue, Interrupt
   if (options.expected_gpus) policy.gpu_count = options.expected_gpus;
   Result result{.run = describe_run(options)};
 
-  const ProbeClient probe(options.workers, interrupts);
-  result.tool = probe.facts().tool;
-  result.node = probe.facts().node;
-  result.gpus = probe.facts().gpus;
+  const Root root = open_root(options.root);
+  const std::string application =
+      options.application.empty() ? "" : locate_application(root, options.application);
+  ProbeClient probe(options.workers, interrupts, root, application, !options.doctor);
+  take_facts(result, probe.facts());
   // With no GPU at all the node is at fault, not the call, and the gates say why.
   const auto gpus = select_gpus(result.gpus, result.gpus.empty() ? Strings{} : options.gpu);
   result.checks = make_plan(result, checks, gpus);
+  // Until the closing readings are in, a journal must not pass for a whole run.
+  if (!options.doctor) result.node.closing_stop = interrupted();
   if (observer.planned) observer.planned(judge(result, policy, catalogue));
 
   const Listener listener{
@@ -57,6 +81,10 @@ Result run_node(const RunOptions& options, const Catalogue& catalogue, Interrupt
             observer.finished(judge_record(result, record, policy, *find_check(checks, record.id)));
           }};
   supervise(result, checks, options.level, options.workers, interrupts, listener);
+  if (!options.doctor) {
+    probe.close();
+    take_facts(result, probe.facts());
+  }
   result.run.seconds = std::round(since_start.seconds() * 1e3) / 1e3;
   return judge(std::move(result), policy, catalogue);
 }

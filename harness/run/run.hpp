@@ -38,7 +38,7 @@ struct RunObserver {
 };
 
 /// Facts, plan, measurements, judgement. Whatever the node does ends up in the result; only a
-/// wrong selection of checks or GPUs throws InputError.
+/// wrong option throws InputError.
 Result run_node(const RunOptions& options, const Catalogue& catalogue, Interrupts& interrupts,
                 const RunObserver& observer = {});
 

@@ -8,7 +8,7 @@
 #include <filesystem>
 
 #include "harness/device/stopped.hpp"
-#include "harness/worker/channel.hpp"
+#include "harness/result/channel.hpp"
 
 namespace gpuvet {
 namespace {

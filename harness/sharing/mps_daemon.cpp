@@ -11,11 +11,10 @@
 #include <csignal>
 #include <filesystem>
 #include <functional>
-#include <thread>
 
 #include "harness/device/stopped.hpp"
+#include "harness/result/channel.hpp"
 #include "harness/util/stopwatch.hpp"
-#include "harness/worker/channel.hpp"
 
 namespace gpuvet {
 namespace {
@@ -39,14 +38,6 @@ Environment environment_for(const std::string& folder) {
   environment["CUDA_MPS_PIPE_DIRECTORY"] = folder;
   environment["CUDA_MPS_LOG_DIRECTORY"] = folder;
   return environment;
-}
-
-bool within(double seconds, const std::function<bool()>& condition) {
-  for (const Stopwatch waiting; !condition();) {
-    if (waiting.seconds() > seconds) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
-  }
-  return true;
 }
 
 std::string printed_by(const Child& child) {

@@ -3,9 +3,9 @@
 
 #include "harness/device/traces.hpp"
 #include "harness/probe/shared_library.hpp"
+#include "harness/result/channel.hpp"
 #include "harness/sharing/participant.hpp"
 #include "harness/util/stopwatch.hpp"
-#include "harness/worker/channel.hpp"
 
 namespace gpuvet {
 namespace {
@@ -58,6 +58,9 @@ class Server {
         break;
       case Action::second_context:
         create_second_context();
+        break;
+      case Action::invert_shared:
+        invert_shared(order);
         break;
       case Action::fault:
         fault();
@@ -153,6 +156,23 @@ class Server {
     void* second = nullptr;
     report_.code = create(&second, 0, ordinal);
     if (report_.code == 0) destroy(second);
+  }
+
+  void invert_shared(const Order& order) {
+    cudaIpcMemHandle_t handle{};
+    std::copy_n(order.handle.begin(), std::min(order.handle.size(), sizeof handle),
+                std::begin(handle.reserved));
+    Span shared{.bytes = order.bytes};
+    report_.code = cudaIpcOpenMemHandle(&shared.data, handle, cudaIpcMemLazyEnablePeerAccess);
+    if (report_.code != 0) return;
+    const Pattern pattern{.seed = order.seed};
+    Verification account;
+    Verifier(device_->stream(), account).verify(shared, pattern, "offset");
+    report_.verified_bytes = account.bytes;
+    report_.wrong = account.wrong;
+    device_->fill(shared, pattern.inverse());
+    device_->stream().wait();
+    report_.code = cudaIpcCloseMemHandle(shared.data);
   }
 
   void fault() {

@@ -2,72 +2,123 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "harness/facts/host.hpp"
-#include "harness/result/codec.hpp"
+#include "harness/result/channel.hpp"
+#include "harness/survey/survey.hpp"
 #include "harness/util/enum_names.hpp"
-#include "harness/util/files.hpp"
 #include "harness/util/input_error.hpp"
 #include "harness/util/stopwatch.hpp"
 
 namespace gpuvet {
 namespace {
 
-/// Without persistence mode the driver takes seconds for each GPU.
-constexpr double step_deadline_seconds = 50;
+/// Without persistence mode the driver takes seconds for each GPU, and a log can be gigabytes.
+constexpr double step_seconds = 50;
+/// These files come from memory, unless the driver is stuck.
+constexpr double driver_files_seconds = 10;
 
-Stop timed_out(ProbeStep step, double seconds) {
-  const std::string evidence =
-      fmt::format("the step \"{}\" had not ended after {:g} s", name_of(step), seconds);
-  if (step == ProbeStep::start) {
-    return {.code = "worker.timeout", .summary = "The worker never began.", .evidence = {evidence}};
-  }
-  return {.code = "driver.hang", .summary = "The driver does not answer.", .evidence = {evidence}};
+Stop late(const std::string& step, bool in_driver) {
+  return {.code = in_driver ? "driver.hang" : "worker.timeout",
+          .summary = in_driver ? "The driver does not answer."
+                               : "The node's facts could not be gathered in time.",
+          .evidence = {fmt::format("the step \"{}\"", step)}};
 }
 
 }  // namespace
 
-ProbeClient::ProbeClient(const WorkerSettings& settings, Interrupts& interrupts)
-    : facts_(host_facts()) {
-  if (access(settings.program.c_str(), X_OK) != 0) {
-    const std::string cause = system_error_text();
-    facts_.node.probe_stop = Stop{.code = "worker.missing",
-                                  .summary = "The worker program cannot be run.",
-                                  .evidence = {settings.program + ": " + cause}};
-    return;
+ProbeClient::ProbeClient(WorkerSettings settings, Interrupts& interrupts, Root root,
+                         const std::string& application, bool tidy)
+    : settings_(std::move(settings)),
+      interrupts_(&interrupts),
+      root_(std::move(root)),
+      facts_(host_facts(root_)) {
+  if (root_.is_live()) probe(tidy);
+  survey(application);
+}
+
+std::optional<Stop> ProbeClient::hear(WorkerProcess& child, double seconds, Stop timed_out) {
+  seconds *= settings_.timeout_scale;
+  std::optional<Stop> stop;
+  for (const Stopwatch waiting; !stop;) {
+    const auto news = child.news();
+    if (interrupts_->raised()) {
+      stop = interrupted();
+    } else if (const auto* end = std::get_if<Stop>(&news)) {
+      stop = *end;
+    } else if (const auto* line = std::get_if<std::string>(&news)) {
+      try {
+        facts_ = from_json_text<Facts>(*line, "the probe");
+        return std::nullopt;
+      } catch (const InputError& error) {
+        stop = rubbish(*line, error.what());
+      }
+    } else if (waiting.seconds() > seconds) {
+      timed_out.evidence.back() += fmt::format(" had not ended after {:g} s", seconds);
+      stop = timed_out;
+    } else {
+      WorkerProcess::await_any({&child}, *interrupts_);
+    }
   }
-  WorkerProcess& worker = worker_.emplace(settings, "probe");
-  auto stop = listen(worker, step_deadline_seconds * settings.timeout_scale, interrupts);
-  if (!stop) return;
-  if (!worker.kill())
-    stop->evidence.push_back(fmt::format("pid {} outlives SIGKILL", worker.pid()));
+  if (!child.kill()) stop->evidence.push_back(fmt::format("pid {} outlives SIGKILL", child.pid()));
+  return stop;
+}
+
+void ProbeClient::probe(bool tidy) {
+  std::optional<Stop> stop;
+  if (access(settings_.program.c_str(), X_OK) != 0) {
+    const std::string cause = system_error_text();
+    stop = Stop{.code = "worker.missing",
+                .summary = "The worker program cannot be run.",
+                .evidence = {settings_.program + ": " + cause}};
+  } else {
+    worker_.emplace(settings_, tidy ? "probe" : "look");
+  }
+  while (worker_ && !stop && facts_.node.probe_step != ProbeStep::done) {
+    const ProbeStep step = facts_.node.probe_step;
+    stop = hear(*worker_, step == ProbeStep::driver_files ? driver_files_seconds : step_seconds,
+                late(name_of(step), step != ProbeStep::start));
+    if (!stop && facts_.node.probe_step <= step) {
+      stop = rubbish(name_of(facts_.node.probe_step), "it is not the probe's next step");
+    }
+  }
+  if (stop) worker_.reset();
   facts_.node.probe_stop = std::move(stop);
 }
 
-std::optional<Stop> ProbeClient::listen(WorkerProcess& worker, double deadline_seconds,
-                                        Interrupts& interrupts) {
-  Stopwatch in_step;
-  while (facts_.node.probe_step != ProbeStep::done) {
-    if (interrupts.raised()) return interrupted();
-    const auto news = worker.news();
-    if (const auto* stop = std::get_if<Stop>(&news)) return *stop;
-    if (const auto* line = std::get_if<std::string>(&news)) {
-      try {
-        auto facts = from_json_text<Facts>(*line, "the probe");
-        if (facts.node.probe_step <= facts_.node.probe_step) {
-          return rubbish(*line, "it is not the probe's next step");
-        }
-        facts_ = std::move(facts);
-        in_step = {};
-      } catch (const InputError& error) {
-        return rubbish(*line, error.what());
-      }
-    } else if (in_step.seconds() > deadline_seconds) {
-      return timed_out(facts_.node.probe_step, deadline_seconds);
-    } else {
-      WorkerProcess::await_any({&worker}, interrupts);
-    }
+void ProbeClient::survey(const std::string& application) {
+  WorkerProcess child(settings_, [&] {
+    survey_node(root_, application, facts_, [](const Facts& known) { channel::send(known); });
+  });
+  std::optional<Stop> stop;
+  while (!stop && facts_.node.system.step != SurveyStep::done) {
+    const SurveyStep step = facts_.node.system.step;
+    const bool in_driver = step == SurveyStep::driver_files;
+    stop = hear(child, in_driver ? driver_files_seconds : step_seconds,
+                late(name_of(step), in_driver));
   }
-  return std::nullopt;
+  if (!facts_.node.probe_stop) facts_.node.probe_stop = std::move(stop);
+}
+
+void ProbeClient::close() {
+  const Node before = facts_.node;
+  std::optional<Stop> stop;
+  if (worker_ &&
+      std::ranges::any_of(facts_.gpus, [](const Gpu& gpu) { return gpu.health.has_value(); })) {
+    worker_->send("close\n");
+    stop = hear(*worker_, step_seconds, late("health after the run", true));
+    // The worker has never seen the survey.
+    auto events = std::move(facts_.node.xid_events);
+    facts_.node = before;
+    facts_.node.xid_events = std::move(events);
+  }
+  WorkerProcess child(settings_, [&] {
+    survey_again(root_, facts_.node.system);
+    channel::send(facts_);
+  });
+  const auto log_stop = hear(child, step_seconds, late("the kernel log after the run", false));
+  facts_.node.closing_stop = stop ? stop : log_stop;
 }
 
 }  // namespace gpuvet

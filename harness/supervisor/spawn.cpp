@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "harness/result/messages.hpp"
+#include "harness/util/files.hpp"
 
 namespace gpuvet {
 namespace {
@@ -60,13 +61,7 @@ void prepare_child(pid_t parent, int channel, int output, SpawnOptions options) 
   dup2(channel, channel_descriptor);
 }
 
-}  // namespace
-
-Child spawn(Strings command, const Environment& environment, SpawnOptions options) {
-  Strings assignments;
-  for (const auto& [name, value] : environment) assignments.emplace_back(name + "=").append(value);
-  const auto arguments = pointers_to(command);
-  const auto variables = pointers_to(assignments);
+Child fork_to(const std::function<void()>& in_child, SpawnOptions options) {
   Connection channel = connect();
   Connection output = connect();
 
@@ -77,12 +72,39 @@ Child spawn(Strings command, const Environment& environment, SpawnOptions option
   require(pid >= 0, "fork");
   if (pid == 0) {
     prepare_child(parent, channel.theirs.get(), output.theirs.get(), options);
-    execve(arguments.front(), arguments.data(), variables.data());
+    in_child();
     _exit(127);
   }
   // Both sides do this, so that the group exists whichever runs first.
   setpgid(pid, pid);
   return {.pid = pid, .channel = std::move(channel.ours), .output = std::move(output.ours)};
+}
+
+}  // namespace
+
+Child spawn(Strings command, const Environment& environment, SpawnOptions options) {
+  Strings assignments;
+  for (const auto& [name, value] : environment) assignments.emplace_back(name + "=").append(value);
+  const auto arguments = pointers_to(command);
+  const auto variables = pointers_to(assignments);
+  return fork_to([&] { execve(arguments.front(), arguments.data(), variables.data()); }, options);
+}
+
+Child spawn(const std::function<void()>& work) {
+  return fork_to(
+      [&] {
+        // What exec would close: a child that is stuck must not hold the journal's lock.
+        for (int inherited = channel_descriptor + 1; inherited < 1024; ++inherited)
+          close(inherited);
+        try {
+          work();
+        } catch (const std::exception& error) {
+          write_all(STDERR_FILENO, error.what());
+          _exit(1);
+        }
+        _exit(0);
+      },
+      {});
 }
 
 }  // namespace gpuvet

@@ -2,6 +2,8 @@
 
 #include <sys/types.h>
 
+#include <functional>
+
 #include "harness/util/environment.hpp"
 #include "harness/util/file_descriptor.hpp"
 #include "harness/util/text.hpp"
@@ -25,5 +27,8 @@ struct SpawnOptions {
 /// Runs a program in a process group of its own. The kernel kills it when the calling thread
 /// ends. Neither descriptor blocks. Throws std::system_error.
 Child spawn(Strings command, const Environment& environment, SpawnOptions options = {});
+
+/// The same for a function of this program, which must have no other thread.
+Child spawn(const std::function<void()>& work);
 
 }  // namespace gpuvet

@@ -8,7 +8,6 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
-#include <thread>
 
 #include "harness/util/files.hpp"
 #include "harness/util/stopwatch.hpp"
@@ -60,6 +59,9 @@ WorkerProcess::WorkerProcess(const WorkerSettings& settings, const std::string& 
     : child_(spawn({settings.program, mode}, worker_environment(visible_gpu))),
       timeout_scale_(settings.timeout_scale) {}
 
+WorkerProcess::WorkerProcess(const WorkerSettings& settings, const std::function<void()>& work)
+    : child_(spawn(work)), timeout_scale_(settings.timeout_scale) {}
+
 WorkerProcess::~WorkerProcess() {
   if (released_ && !killed_) std::ignore = ends_within(2 * timeout_scale_);
   kill();
@@ -79,11 +81,7 @@ std::optional<std::string> WorkerProcess::ending() const {
 }
 
 bool WorkerProcess::ends_within(double seconds) const {
-  for (const Stopwatch waiting; !ending();) {
-    if (waiting.seconds() > seconds) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
-  }
-  return true;
+  return within(seconds, [this] { return ending().has_value(); });
 }
 
 WorkerProcess::News WorkerProcess::news() {

@@ -30,6 +30,8 @@ class WorkerProcess {
   /// `visible_gpu`, if given, is the only GPU that the worker's CUDA sees.
   WorkerProcess(const WorkerSettings& settings, const std::string& mode,
                 const std::string& visible_gpu = {});
+  /// A child of this program instead, for work that can block but needs no CUDA.
+  WorkerProcess(const WorkerSettings& settings, const std::function<void()>& work);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   /// Gives a released worker a moment to end by itself, then kills it.

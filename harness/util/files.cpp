@@ -77,12 +77,16 @@ std::string as_utf8(std::string_view text, const std::string& source) {
   return output;
 }
 
-std::string read_system_file(const std::string& path) {
+std::string read_system_bytes(const std::string& path) {
   try {
-    return trim(read_file(path));
+    return read_file(path);
   } catch (const InputError&) {
     return {};
   }
+}
+
+std::string read_system_file(const std::string& path) {
+  return trim(read_system_bytes(path));
 }
 
 bool write_all(int descriptor, std::string_view text) {

@@ -15,7 +15,9 @@ std::string read_file(const std::string& path);
 /// InputError, starting with `source`.
 std::string as_utf8(std::string_view text, const std::string& source);
 
-/// A file of /proc or /sys, trimmed; empty where the kernel does not offer it.
+/// A file of /proc or /sys; empty where the kernel does not offer it.
+std::string read_system_bytes(const std::string& path);
+/// The same, trimmed.
 std::string read_system_file(const std::string& path);
 
 /// False, with errno set, when not everything could be written.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <thread>
 
 namespace gpuvet {
 
@@ -19,5 +20,14 @@ class Stopwatch {
   using Clock = std::chrono::steady_clock;
   Clock::time_point start_ = Clock::now();
 };
+
+/// Whether `holds` becomes true in that time.
+bool within(double seconds, const auto& holds) {
+  for (const Stopwatch waiting; !holds();) {
+    if (waiting.seconds() > seconds) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  return true;
+}
 
 }  // namespace gpuvet

@@ -86,6 +86,19 @@ std::optional<std::int64_t> parse_integer(std::string_view text, int base) {
   return value;
 }
 
+std::string dotted_number_after(std::string_view text, std::string_view marker, bool inclusive) {
+  constexpr std::size_t widest_gap = 4;
+  for (auto at = text.find(marker); at != std::string_view::npos; at = text.find(marker, at + 1)) {
+    std::string_view number = text.substr(inclusive ? at : at + marker.size(), 40);
+    const auto start = number.find_first_of("0123456789");
+    if (start > widest_gap) continue;
+    number = number.substr(start, number.find_first_not_of("0123456789.", start) - start);
+    while (number.ends_with('.')) number.remove_suffix(1);
+    if (contains(number, ".")) return std::string(number);
+  }
+  return {};
+}
+
 bool glob_matches(const std::string& glob, const std::string& text) {
   return fnmatch(glob.c_str(), text.c_str(), 0) == 0;
 }

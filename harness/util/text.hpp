@@ -31,6 +31,11 @@ bool any_glob_matches(const Strings& globs, const std::string& text);
 /// The candidate that the fewest edits make of `word`.
 std::string nearest(std::string_view word, const Strings& candidates);
 
+/// The first number with a dot in it that follows `marker` closely, or with `inclusive`, that
+/// begins with it. Empty for none.
+std::string dotted_number_after(std::string_view text, std::string_view marker,
+                                bool inclusive = false);
+
 /// Orders dotted numbers over the parts that both have, so "580" equals "580.65.06".
 int compare_versions(std::string_view left, std::string_view right);
 

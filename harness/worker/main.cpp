@@ -4,10 +4,10 @@
 #include <span>
 
 #include "harness/probe/probe.hpp"
+#include "harness/result/channel.hpp"
 #include "harness/sharing/mode_change.hpp"
 #include "harness/sharing/mps_daemon.hpp"
 #include "harness/sharing/participant.hpp"
-#include "harness/worker/channel.hpp"
 #include "harness/worker/runner.hpp"
 #include "suites/catalogue.hpp"
 
@@ -20,11 +20,10 @@ Strings clear_leftovers(const Nvml& library) {
   return cleared;
 }
 
-void serve_probe() {
-  probe([](const Facts& facts) { channel::send(facts); }, clear_leftovers);
-  // Staying keeps the driver up. Without persistence mode, each worker would start it anew.
-  while (channel::receive()) {
-  }
+void serve_probe(bool tidy) {
+  probe({.report = [](const Facts& facts) { channel::send(facts); },
+         .clear_leftovers = tidy ? clear_leftovers : nullptr,
+         .wanted_again = [] { return channel::receive().has_value(); }});
 }
 
 void serve_checks() {
@@ -42,7 +41,8 @@ void serve_checks() {
 }
 
 int serve(std::span<char*> arguments) {
-  const std::map<std::string, void (*)()> modes{{"probe", serve_probe},
+  const std::map<std::string, void (*)()> modes{{"probe", [] { serve_probe(true); }},
+                                                {"look", [] { serve_probe(false); }},
                                                 {"measure", serve_checks},
                                                 {"participant", serve_participant},
                                                 {"guard-mps", guard_mps},

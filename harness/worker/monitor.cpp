@@ -42,13 +42,12 @@ void Monitor::sample() {
   keep(memory_clocks_mhz_, nvml_->number(nvml::clock, device_, nvml::clock_memory));
   keep(temperatures_c_, nvml_->number(nvml::temperature, device_, nvml::sensor_gpu));
   keep(powers_w_, nvml_->number(nvml::power_mw, device_), 1000);
-  const std::uint64_t events = nvml_->clock_events(device_);
-  for (const auto& event : nvml::clock_events) {
+  const auto events = static_cast<std::int64_t>(nvml_->clock_events(device_));
+  for (const auto& event : clock_event::all) {
     if ((events & event.bit) != 0) ++seen_.clock_events[event.name];
   }
   if (kind_ == Kind::on_host_link) sample_links();
-  // Under a host's pids, the check's own processes could not be told from others.
-  if (kind_ == Kind::in_processes) return;
+  if (!watches_neighbours(kind_)) return;
   for (Process& process : neighbours_->list()) {
     if (std::ranges::count(seen_.other_processes, process.pid, &Process::pid) == 0) {
       seen_.other_processes.push_back(std::move(process));

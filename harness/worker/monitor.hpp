@@ -10,6 +10,11 @@
 
 namespace gpuvet {
 
+/// Under a host's pids, a check's own processes could not be told from others.
+inline bool watches_neighbours(Kind kind) {
+  return kind != Kind::in_processes && kind != Kind::with_processes;
+}
+
 /// Samples a GPU's conditions from a thread of its own, for as long as it lives.
 class Monitor {
  public:

@@ -1,6 +1,6 @@
 #include "harness/worker/runner.hpp"
 
-#include "harness/worker/channel.hpp"
+#include "harness/result/channel.hpp"
 #include "harness/worker/context.hpp"
 #include "harness/worker/monitor.hpp"
 #include "harness/worker/numa.hpp"
@@ -40,10 +40,9 @@ void Runner::measure(const Descriptor& check, const Request& request) {
   check.measure(context);
   conditions = monitor.conditions();
   conditions.numa_error = numa_error_;
-  if (device == nullptr) {
-    conditions.other_processes = neighbours_.list();
-    return;
-  }
+  // The check's own processes are gone by now, so any that are left are neighbours.
+  if (!watches_neighbours(check.kind)) conditions.other_processes = neighbours_.list();
+  if (device == nullptr) return;
   conditions.time_lost_percent = device->time_lost_percent();
   conditions.mps_client = Device::is_mps_client();
 }
@@ -61,7 +60,7 @@ Reply Runner::run(const Descriptor& check, const Request& request) {
   }
   // A fault poisons the context, and a skip does not.
   const bool sound = !record_.stop || effect_of(finding_from(*record_.stop)) <= Effect::skip;
-  return {.record = record_, .reusable = sound};
+  return {.record = record_, .reusable = sound && !check.spoils_worker};
 }
 
 }  // namespace gpuvet

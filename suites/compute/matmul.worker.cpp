@@ -6,6 +6,7 @@
 #include <array>
 
 #include "harness/device/stopped.hpp"
+#include "suites/toolkit_library.hpp"
 
 // The function of that name in the loaded library, with the header's type.
 #define CUBLASLT(function) find<decltype(function)>(library_, #function)
@@ -23,12 +24,9 @@ using kernels::NumberFormat;
 
 SharedLibrary load_cublaslt() {
   const std::string name = fmt::format("libcublasLt.so.{}", CUBLAS_VER_MAJOR);
-  SharedLibrary found(name);
-  if (found) return found;
-  // A toolkit is often not on the loader's path.
-  SharedLibrary in_toolkit(GPUVET_TOOLKIT_LIBRARIES "/" + name);
-  if (!in_toolkit) stop_for_library(found.facts().error);
-  return in_toolkit;
+  SharedLibrary found = toolkit_library(name);
+  if (!found) stop_for_library(found.facts().error);
+  return found;
 }
 
 template <class Function>

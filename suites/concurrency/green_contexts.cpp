@@ -4,11 +4,9 @@
 #include "suites/concurrency/rules.hpp"
 
 #ifdef GPUVET_WORKER
-#include <cuda.h>
-
 #include <bit>
 
-#include "harness/probe/shared_library.hpp"
+#include "harness/device/driver_call.hpp"
 #include "suites/concurrency/board.hpp"
 #endif
 
@@ -22,15 +20,11 @@ namespace {
 }
 
 #if CUDA_VERSION >= 12050
-template <class Function>
-void call(const char* name, auto... arguments) {
-  auto* function = SharedLibrary("libcuda.so.1").symbol<Function>(name);
-  const CUresult result = function == nullptr ? CUDA_ERROR_NOT_SUPPORTED : function(arguments...);
-  if (result == CUDA_ERROR_NOT_SUPPORTED) stop_as_unsupported();
-  // The runtime has the same numbers.
-  require(static_cast<cudaError_t>(result), name);
+void require_support(cudaError_t result, const char* name) {
+  if (result == cudaErrorNotSupported) stop_as_unsupported();
+  require(result, name);
 }
-#define DRIVER(function, ...) call<decltype(function)>(#function, __VA_ARGS__)
+#define DRIVER(function, ...) require_support(GPUVET_DRIVER(function, __VA_ARGS__), #function)
 
 /// A green context on some SMs, and a stream in it.
 class Partition {

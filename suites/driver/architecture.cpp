@@ -1,28 +1,17 @@
 #include <fmt/format.h>
 
 #include "suites/catalogue.hpp"
+#include "suites/driver/code_fit.hpp"
 
 namespace gpuvet::driver {
 namespace {
 
-std::string listed(const std::vector<int>& capabilities) {
-  Strings texts;
-  for (const int each : capabilities) texts.push_back(capability_text(each));
-  return texts.empty() ? "none" : join(texts, ", ");
-}
-
 Findings assess(const Evidence& evidence) {
   const Tool& tool = evidence.result.tool;
   const int wanted = capability(evidence.gpu);
-  // Machine code serves the later minor versions of its major one; PTX serves all that is later.
-  if (std::ranges::any_of(tool.architectures, [&](int built) {
-        return built / 10 == wanted / 10 && built <= wanted;
-      })) {
-    return {};
-  }
-  Strings lines{"machine code: " + listed(tool.architectures),
-                "PTX: " + listed(tool.ptx_architectures)};
-  if (std::ranges::any_of(tool.ptx_architectures, [&](int built) { return built <= wanted; })) {
+  if (machine_code_serves(tool.architectures, wanted)) return {};
+  Strings lines = code_lines(tool.architectures, tool.ptx_architectures);
+  if (ptx_serves(tool.ptx_architectures, wanted)) {
     const std::string& driver = evidence.result.node.driver_cuda_version;
     if (compare_versions(driver, tool.cuda_toolkit) >= 0) {
       return {finding("build.ptx_only", "The driver compiles this build's kernels for this GPU.",
@@ -31,10 +20,12 @@ Findings assess(const Evidence& evidence) {
     lines.push_back(fmt::format("the PTX needs a driver for CUDA {}; found one for CUDA {}",
                                 tool.cuda_toolkit, driver));
   }
-  return {finding("build.no_code",
-                  fmt::format("This build has no code for compute capability {}.",
-                              evidence.gpu.compute_capability),
-                  lines)};
+  const Finding misfit = finding("build.no_code",
+                                 fmt::format("This build has no code for compute capability {}.",
+                                             evidence.gpu.compute_capability),
+                                 lines);
+  // `doctor` runs no kernel.
+  return {evidence.result.run.command.empty() ? misfit : with_effect(misfit, Effect::info)};
 }
 
 }  // namespace
@@ -44,6 +35,8 @@ Descriptor architecture() {
           .method = "Compares the GPU's compute capability with the architectures compiled in.",
           .level = Level::quick,
           .kind = Kind::gpu_gate,
+          .always_blocks = true,
+          .requirements = {.live = true},
           .assess = assess,
           .note = [](const Evidence& seen) {
             return "compute capability " + seen.gpu.compute_capability;

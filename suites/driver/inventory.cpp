@@ -16,32 +16,63 @@ Strings gpus_where(const Result& result, const std::function<bool(const Gpu&)>& 
   return lines;
 }
 
+/// Those that another driver holds, and those in MIG mode, are other checks' matter.
+Strings unseen_bus_ids(const Result& result) {
+  const Node& node = result.node;
+  Strings unseen = node.pci_gpus;
+  std::erase_if(unseen, [&](const std::string& bus_id) {
+    return std::ranges::count(result.gpus, bus_id, &Gpu::pci_bus_id) > 0 ||
+           std::ranges::any_of(node.driver_gpus,
+                               [&](const DriverGpu& gpu) {
+                                 return gpu.bus_id == bus_id && gpu.mig_instances == 0;
+                               }) ||
+           std::ranges::any_of(node.system.bus_gpus, [&](const BusGpu& gpu) {
+             return gpu.bus_id == bus_id &&
+                    (gpu.excluded || gpu.driver.value_or("nvidia") != "nvidia");
+           });
+  });
+  return unseen;
+}
+
+/// What hides GPUs on purpose; empty for nothing.
+std::string deliberate_cause(const Result& result, bool driver_shows_them) {
+  const Node& node = result.node;
+  if (const auto value = variable("CUDA_VISIBLE_DEVICES", node.environment); !value.empty())
+    return "CUDA_VISIBLE_DEVICES=" + value;
+  if (std::ranges::any_of(node.driver_gpus,
+                          [](const DriverGpu& gpu) { return gpu.mig_instances > 0; }))
+    return "beside MIG instances, CUDA shows a process only one";
+  if (driver_shows_them) return {};
+  if (const auto value = variable("NVIDIA_VISIBLE_DEVICES", node.environment); !value.empty())
+    return value == "all" ? "" : "NVIDIA_VISIBLE_DEVICES=" + value;
+  if (std::ranges::count(node.system.device_nodes, NodeState::denied, &DeviceNode::state) > 0)
+    return "this process may not open their device nodes";
+  return node.system.container.empty() ? "" : "this container was given only some";
+}
+
 std::optional<Finding> unseen_gpus(const Result& result) {
-  Strings unseen;
-  for (const std::string& bus_id : result.node.pci_gpus) {
-    if (std::ranges::count(result.gpus, bus_id, &Gpu::pci_bus_id) == 0) unseen.push_back(bus_id);
-  }
+  const Strings unseen = unseen_bus_ids(result);
   if (unseen.empty()) return std::nullopt;
+  const bool driver_shows_them = std::ranges::any_of(
+      result.node.driver_gpus,
+      [&](const DriverGpu& gpu) { return std::ranges::count(unseen, gpu.bus_id) > 0; });
   Finding found = finding("inventory.gpus_unseen",
                           fmt::format("CUDA does not see {} of the PCI bus, which went unchecked.",
                                       count_text(unseen.size(), "GPU")),
                           {join(unseen, ", ")});
-  for (const char* name : {"CUDA_VISIBLE_DEVICES", "NVIDIA_VISIBLE_DEVICES"}) {
-    const std::string value = variable(name, result.node.environment);
-    if (value.empty() || value == "all") continue;
-    found.evidence.push_back(fmt::format("{}={}", name, value));
+  if (const std::string cause = deliberate_cause(result, driver_shows_them); !cause.empty()) {
+    found.evidence.push_back(cause);
     return with_effect(found, Effect::info);
   }
-  return found;
+  if (!driver_shows_them) return found;
+  found.evidence.emplace_back("NVML lists them, and nothing hides them");
+  return with_effect(found, Effect::fail);
 }
 
 Findings assess(const Evidence& evidence) {
   const Result& result = evidence.result;
   const Policy& policy = evidence.policy;
   Findings findings;
-  if (result.run.command == import_command && result.node.probe_stop) {
-    findings.push_back(finding_from(*result.node.probe_stop));
-  }
   if (!policy.gpu_count) {
     findings.push_back(finding("inventory.count_unchecked", "The GPU count was not checked."));
   } else if (*policy.gpu_count != std::ssize(result.gpus)) {
@@ -54,13 +85,15 @@ Findings assess(const Evidence& evidence) {
   if (auto unseen = unseen_gpus(result)) findings.push_back(std::move(*unseen));
 
   const std::string model = policy.gpu_model.value_or("*");
-  const auto others = gpus_where(result, [&](const Gpu& gpu) { return !is_model(gpu, model); });
+  const auto others = gpus_where(
+      result, [&](const Gpu& gpu) { return !gpu.name.empty() && !is_model(gpu, model); });
   if (!others.empty()) {
     findings.push_back(
         finding("inventory.gpu_model", fmt::format("The policy expects \"{}\".", model), others));
   }
-  const auto wrong_ecc =
-      gpus_where(result, [&](const Gpu& gpu) { return gpu.ecc != policy.ecc.value_or(gpu.ecc); });
+  const auto wrong_ecc = gpus_where(result, [&](const Gpu& gpu) {
+    return gpu.described_by != Describer::files && gpu.ecc != policy.ecc.value_or(gpu.ecc);
+  });
   if (!wrong_ecc.empty()) {
     findings.push_back(finding("inventory.ecc",
                                policy.ecc == true ? "ECC is off; the policy expects it on."
@@ -69,7 +102,8 @@ Findings assess(const Evidence& evidence) {
   }
   // The quick level lacks the check that looks at the mode, and the policy must count there too.
   const auto wrong_mode = gpus_where(result, [&](const Gpu& gpu) {
-    return gpu.compute_mode != policy.compute_mode.value_or(gpu.compute_mode);
+    return !gpu.compute_mode.empty() &&
+           gpu.compute_mode != policy.compute_mode.value_or(gpu.compute_mode);
   });
   if (!wrong_mode.empty() &&
       std::ranges::count(result.checks, "compute_mode.enforcement", &Record::id) == 0) {

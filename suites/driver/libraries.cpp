@@ -9,45 +9,81 @@ namespace {
 constexpr int nvml_version_mismatch = 18;
 
 Finding missing_libcuda(const Node& node) {
-  if (node.pci_gpus.empty() && node.kernel_module_version.empty()) {
-    return finding("driver.no_gpu", "This machine has no NVIDIA GPU and no NVIDIA driver.",
-                   what_exists(node));
+  const System& system = node.system;
+  Strings lines = what_exists(node);
+  if (!system.libcuda_copies.empty() && system.libcuda_copies.front().damaged) {
+    return finding("driver.library_damaged",
+                   "The first libcuda.so.1 on the loader's path is empty or damaged.",
+                   search_lines({.real_path = system.libcuda_copies.front().real_path},
+                                system.libcuda_copies));
   }
-  return finding("driver.missing", "The driver's libcuda.so.1 cannot be loaded.",
-                 what_exists(node));
+  for (const LibraryCopy& copy : system.libcuda_unreachable) {
+    if (copy.stub || copy.damaged || contains(copy.real_path, "compat")) continue;
+    return finding("driver.not_on_path", "libcuda is installed where the loader does not look.",
+                   lines + Strings{"there is " + copy_text(copy)});
+  }
+  if (node.pci_gpus.empty() && node.kernel_module_version.empty() && !system.wsl) {
+    return finding("driver.no_gpu", "This machine has no NVIDIA GPU and no NVIDIA driver.", lines);
+  }
+  if (system.container.empty())
+    return finding("driver.missing", "The driver's libcuda.so.1 cannot be loaded.", lines);
+  lines.push_back("this is a container: it has " + system.container);
+  if (const auto granted = variable("NVIDIA_DRIVER_CAPABILITIES", node.environment);
+      !granted.empty()) {
+    lines.push_back("NVIDIA_DRIVER_CAPABILITIES=" + granted);
+  }
+  return finding("driver.container_without_gpu",
+                 "The container was started without the host's driver.", lines);
 }
 
 Finding stub_libcuda(const Node& node) {
-  Strings evidence = what_exists(node);
-  for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD"}) {
-    const std::string value = variable(name, node.environment);
-    if (!value.empty()) evidence.push_back(fmt::format("{}={}", name, value));
+  Strings lines = Strings{library_line("libcuda", node.libcuda)} +
+                  search_lines(node.libcuda, node.system.libcuda_copies);
+  if (std::ranges::all_of(node.system.libcuda_copies, &LibraryCopy::stub)) {
+    lines.emplace_back("no real libcuda lies behind it on the loader's path");
   }
   return finding("driver.stub",
                  node.libcuda.path + " is the toolkit's stub, which only serves for linking.",
-                 std::move(evidence));
+                 lines);
+}
+
+/// A Linux driver's files are named after its version, and WSL's are not.
+bool is_linux_library(const Library& library) {
+  return !library.version.empty() && contains(library.real_path, library.version) &&
+         !contains(library.real_path, "/wsl/");
+}
+
+Findings assess_nvml(const Result& result) {
+  const Node& node = result.node;
+  const Library& nvml = node.nvml;
+  // driver.consistency tells a mismatch's causes apart, and driver.init those of a driver that is
+  // dead.
+  if (nvml.init_code == 0 || nvml.init_code == nvml_version_mismatch) return {};
+  const bool absent = nvml.path.empty() || nvml.stub;
+  if (node.libcuda.init_code ? node.libcuda.init_code != 0 : !absent) return {};
+  Strings lines{library_line("NVML", nvml)};
+  if (nvml.stub) {
+    lines = lines + Strings{"it is a stub"} + search_lines(nvml, node.system.nvml_copies);
+  } else if (nvml.init_code) {
+    lines.push_back(fmt::format("nvmlInit returned {}: {}", *nvml.init_code, nvml.error));
+  }
+  return {finding("driver.no_nvml",
+                  "NVML does not work, so health, clocks and processes are unknown.", lines)};
 }
 
 Findings assess(const Evidence& evidence) {
   const Node& node = evidence.result.node;
-  if (node.probe_stop && node.probe_step <= ProbeStep::nvml) {
-    return {finding_from(*node.probe_stop)};
-  }
   if (node.libcuda.path.empty()) return {missing_libcuda(node)};
   if (node.libcuda.stub) return {stub_libcuda(node)};
-  if (node.nvml.init_code == nvml_version_mismatch) {
-    return {finding("driver.mismatch", "NVML and the kernel module are of different versions.",
-                    what_exists(node))};
+  if (node.system.wsl && !cuda_works(evidence.result) && is_linux_library(node.libcuda)) {
+    Strings lines = Strings{library_line("libcuda", node.libcuda)} +
+                    search_lines(node.libcuda, node.system.libcuda_copies);
+    for (const LibraryCopy& copy : node.system.libcuda_unreachable)
+      lines.push_back("there is also " + copy_text(copy));
+    return {finding("driver.wsl_shadowed",
+                    "A Linux driver's libcuda hides the one that WSL supplies.", lines)};
   }
-  // Where CUDA does not start either, driver.init names the cause of both.
-  if (node.nvml.init_code == 0 || node.libcuda.init_code != 0) return {};
-  Strings lines{library_line("NVML", node.nvml)};
-  if (node.nvml.init_code) {
-    lines.push_back(fmt::format("nvmlInit returned {}: {}", *node.nvml.init_code,
-                                node.nvml.stub ? "it is a stub" : node.nvml.error));
-  }
-  return {finding("driver.no_nvml", "NVML does not work, so clocks and processes are unknown.",
-                  std::move(lines))};
+  return assess_nvml(evidence.result);
 }
 
 std::string note(const Evidence& evidence) {
@@ -61,12 +97,12 @@ std::string note(const Evidence& evidence) {
 }  // namespace
 
 Descriptor libraries() {
-  return {.purpose = "The driver's libcuda and NVML load, and are real.",
-          .method = "Loads both as any program would, and records their files and versions.",
-          .level = Level::quick,
-          .kind = Kind::node_gate,
-          .assess = assess,
-          .note = note};
+  return gate({.purpose = "The driver's libcuda and NVML load, and are real.",
+               .method = "Loads both as any program would, and follows the loader's search order "
+                         "to tell what brought each in and what it hides.",
+               .blocked_by = Strings{"driver.binding", "driver.module"},
+               .assess = assess,
+               .note = note});
 }
 
 }  // namespace gpuvet::driver

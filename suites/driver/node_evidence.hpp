@@ -1,24 +1,46 @@
 #pragma once
 
-#include "harness/result/facts.hpp"
+#include <initializer_list>
 
-/// Lines of evidence that several driver checks give.
+#include "harness/check/descriptor.hpp"
+
+/// What several driver and health checks ask of the facts, and lines of evidence that they share.
 namespace gpuvet::driver {
 
-inline std::string library_line(const std::string& name, const Library& library) {
-  if (library.path.empty()) return name + ": " + library.error;
-  std::string line = name + ": " + library.path;
-  if (library.real_path != library.path) line += " -> " + library.real_path;
-  return line;
+/// What was seen to work outranks anything that files suggest.
+inline bool cuda_works(const Result& result) {
+  return cuda_described(result.gpus);
 }
 
+bool is_module_loaded(const Result& result);
+
+std::string library_line(const std::string& name, const Library& library);
+/// As "/usr/lib/libcuda.so.1 -> /usr/lib/libcuda.so.580.65.06, from /etc/ld.so.cache".
+std::string copy_text(const LibraryCopy& copy);
+/// What put the loaded library on the search path, and the real ones that it hides.
+Strings search_lines(const Library& loaded, const std::vector<LibraryCopy>& copies);
+
 /// What there is of a driver and of GPUs.
-inline Strings what_exists(const Node& node) {
-  return {library_line("libcuda", node.libcuda), library_line("NVML", node.nvml),
-          node.kernel_module_version.empty() ? "kernel module: not loaded"
-                                             : "kernel module: " + node.kernel_module_version,
-          "NVIDIA GPUs on the PCI bus: " +
-              (node.pci_gpus.empty() ? "none" : join(node.pci_gpus, ", "))};
+Strings what_exists(const Node& node);
+
+std::string log_line(const LogEvent& event);
+/// The kernel log's messages of these kinds; with a bus id, only those about that GPU.
+Strings log_lines(const Node& node, std::initializer_list<EventKind> kinds,
+                  const std::string& bus_id = {});
+
+/// With the log's word on it.
+Finding lost_gpu(const Node& node, Strings evidence);
+
+inline Findings not_applicable(std::string reason) {
+  return {finding("check.not_applicable", std::move(reason))};
 }
+
+inline Strings operator+(Strings first, const Strings& more) {
+  first.insert(first.end(), more.begin(), more.end());
+  return first;
+}
+
+/// A gate of every level.
+Descriptor gate(Descriptor check);
 
 }  // namespace gpuvet::driver

@@ -1,18 +1,17 @@
 #include <fmt/format.h>
 
-#include <map>
-
+#include "harness/knowledge/driver_facts.hpp"
 #include "suites/catalogue.hpp"
+#include "suites/driver/node_evidence.hpp"
 
 namespace gpuvet::driver {
 namespace {
 
-/// A program runs on any driver of its toolkit's major version (CUDA release notes).
+/// A program runs on any driver of its toolkit's major version.
 std::string least_driver(const std::string& toolkit_major) {
-  const std::map<std::string, std::string> first_drivers{{"12", "525.60.13"}, {"13", "580.65.06"}};
-  const auto found = first_drivers.find(toolkit_major);
+  const Toolkit* first = find_toolkit(toolkit_major);
   return "a driver for CUDA " + toolkit_major + ".0" +
-         (found == first_drivers.end() ? "" : " (" + found->second + " or later)");
+         (first == nullptr ? "" : " (" + first->driver + " or later)");
 }
 
 bool is_within(const std::string& version, const DriverRange& range) {
@@ -23,19 +22,20 @@ bool is_within(const std::string& version, const DriverRange& range) {
 
 std::string found_text(const Evidence& evidence) {
   const Node& node = evidence.result.node;
-  return fmt::format("{}, for CUDA {}",
-                     node.driver_version.empty() ? "an unknown version" : node.driver_version,
-                     node.driver_cuda_version);
+  return (node.driver_version.empty() ? "an unknown version" : node.driver_version) +
+         (node.driver_cuda_version.empty() ? "" : ", for CUDA " + node.driver_cuda_version);
 }
 
 Findings assess(const Evidence& evidence) {
   const Node& node = evidence.result.node;
   Findings findings;
   const std::string major = split(evidence.result.tool.cuda_toolkit, '.').front();
-  if (compare_versions(node.driver_cuda_version, major) < 0) {
-    findings.push_back(finding(
-        "driver.too_old",
-        fmt::format("This build needs {}; found {}.", least_driver(major), found_text(evidence))));
+  if (!major.empty() && compare_versions(node.driver_cuda_version, major) < 0) {
+    const Finding old =
+        finding("driver.too_old", fmt::format("To measure, this build needs {}; found {}.",
+                                              least_driver(major), found_text(evidence)));
+    // `doctor` does not use the runtime.
+    findings.push_back(evidence.result.run.command.empty() ? old : with_effect(old, Effect::info));
   }
   if (const auto& range = evidence.policy.driver;
       range && !is_within(node.driver_version, *range)) {
@@ -50,12 +50,13 @@ Findings assess(const Evidence& evidence) {
 }  // namespace
 
 Descriptor version() {
-  return {.purpose = "The driver is new enough for this build, and is one that the site expects.",
-          .method = "Compares the driver's version with the toolkit's and the policy's range.",
-          .level = Level::quick,
-          .kind = Kind::node_gate,
-          .assess = assess,
-          .note = found_text};
+  return gate(
+      {.purpose = "The driver is new enough for this build, and is one that the site expects.",
+       .method = "Compares the driver's version with the toolkit's and the policy's range.",
+       .always_blocks = true,
+       .judges_reports = true,
+       .assess = assess,
+       .note = found_text});
 }
 
 }  // namespace gpuvet::driver

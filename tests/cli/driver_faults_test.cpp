@@ -1,3 +1,4 @@
+#include "tests/support/causes.hpp"
 #include "tests/support/shell.hpp"
 
 namespace gpuvet {
@@ -9,14 +10,10 @@ class DriverFaults : public ShellTest {
   void expect_cause(const Outcome& outcome, int exit_code, const std::string& code) const {
     EXPECT_EQ(outcome.code, exit_code) << outcome.out;
     EXPECT_LT(outcome.seconds, 2) << code;
-    Strings causes;
     for (const Record& record : result().checks) {
-      EXPECT_TRUE(record.id.starts_with("driver.") || record.status == Status::skip) << record.id;
-      for (const Finding& each : record.findings) {
-        if (each.caused_by.empty() && each.severity != Severity::info) causes.push_back(each.code);
-      }
+      EXPECT_TRUE(!record.verification || record.status == Status::skip) << record.id;
     }
-    EXPECT_THAT(causes, ElementsAre(code));
+    EXPECT_THAT(causes_in(result()), ElementsAre(code));
     EXPECT_THAT(outcome.out, HasSubstr(code));
   }
 };
@@ -26,6 +23,9 @@ TEST_F(DriverFaults, EachStartUpErrorHasItsCause) {
   expect_cause(run("gpus=0", "--gpu 2"), 1, "driver.no_gpu");
   expect_cause(run("init=803"), 1, "driver.mismatch");
   expect_cause(run("init=803 nvml_init=18"), 1, "driver.mismatch");
+  expect_cause(run("init=804"), 1, "driver.compat_unsupported");
+  expect_cause(run("init=3"), 1, "driver.init_failed");
+  expect_cause(run("init=12345"), 1, "driver.init_failed");
   expect_cause(run("init=802"), 1, "driver.fabric_not_ready");
   expect_cause(run("init=999 nvml_init=9"), 1, "driver.init_failed");
   expect_cause(run("name_error=999"), 1, "driver.init_failed");
@@ -35,12 +35,15 @@ TEST_F(DriverFaults, EachStartUpErrorHasItsCause) {
 TEST_F(DriverFaults, WhatIsNotTheNodesFaultIsIncomplete) {
   expect_cause(shell("CUDA_VISIBLE_DEVICES= STAND_IN=gpus=0 gpuvet run -o r.json"), 3,
                "driver.gpus_hidden");
+  expect_cause(run("init=46"), 3, "driver.device_unavailable");
+  expect_cause(run("init=304"), 3, "driver.init_denied");
+  expect_cause(run("init=805"), 3, "driver.mps_broken");
   expect_cause(run("capability=35"), 3, "build.no_code");
   expect_cause(run("crash=init"), 3, "worker.crashed");
   expect_cause(shell("GPUVET_WORKER=./absent gpuvet run -o r.json"), 3, "worker.missing");
-  const Outcome old = run("cuda_version=11040 driver=470.42.01");
+  const Outcome old = run("cuda_version=11040");
   expect_cause(old, 3, "driver.too_old");
-  EXPECT_THAT(old.out, testing::ContainsRegex("needs a driver for CUDA 1[2-9].*found 470.42.01"));
+  EXPECT_THAT(old.out, testing::ContainsRegex("needs a driver for CUDA 1[2-9].*CUDA 11.4"));
 }
 
 TEST_F(DriverFaults, AProbeThatTalksRubbishIsIncomplete) {
@@ -69,7 +72,7 @@ TEST_F(DriverFaults, TheToolkitsOwnStubIsNamedWithThePathThatBroughtIt) {
                                 "' libcuda.so.1\n"
                                 "LD_LIBRARY_PATH=$PWD GPUVET_WORKER= gpuvet run -o r.json");
   expect_cause(outcome, 1, "driver.stub");
-  EXPECT_THAT(outcome.out, HasSubstr("LD_LIBRARY_PATH="));
+  EXPECT_THAT(outcome.out, HasSubstr("LD_LIBRARY_PATH"));
 }
 
 TEST_F(DriverFaults, WithoutNvmlTheRunWarnsAndStillMeasures) {

@@ -9,13 +9,18 @@ using RunCommand = ShellTest;
 TEST_F(RunCommand, ASoundNodePassesEveryCheckAndLeavesOneFile) {
   const Outcome outcome = shell("gpuvet run --expect-gpus 1 --label 'rack=a=1, b'");
   EXPECT_EQ(outcome.code, 0) << outcome.out;
-  // Two are opt-in, and the stand-in has no green contexts.
-  EXPECT_THAT(outcome.out,
-              HasSubstr("\nPASS: " + std::to_string(catalogue().size() - 3) + " passed"));
+  EXPECT_THAT(outcome.out, HasSubstr("\nPASS: "));
   EXPECT_THAT(outcome.err, HasSubstr("[1/"));
   EXPECT_THAT(outcome.out + outcome.err, Not(HasSubstr("\x1b")));
   ASSERT_THAT(folder().names(), ElementsAre(testing::StartsWith("gpuvet-")));
-  EXPECT_EQ(result(folder().names().front()).run.labels.at("rack"), "a=1, b");
+  Result stored = result(folder().names().front());
+  EXPECT_EQ(stored.run.labels.at("rack"), "a=1, b");
+  for (const Descriptor& check : catalogue()) {
+    // The stand-in has no green contexts, and what the survey finds is this machine's.
+    if (!check.opt_in.empty() || check.id == "concurrency.green_contexts") continue;
+    if (is_passive(check) && !check.requirements.live && !check.requirements.nvml) continue;
+    EXPECT_EQ(record_of(stored, check.id).status, Status::pass) << check.id;
+  }
 }
 
 TEST_F(RunCommand, QuickHasMemoryPcieAndBf16AndPrintsTheJsonThatItStores) {
@@ -32,6 +37,7 @@ TEST_F(RunCommand, OneBadGpuOfFourIsNamedInPciOrder) {
   EXPECT_EQ(run("gpus=4 only=1 corrupt=copy", "--only '*.device_copy'").code, 1);
   for (const Record& record : result().checks) {
     const bool is_the_one = record.id == "bandwidth.device_copy" && record.gpus == std::vector{1};
+    if (!record.required) continue;
     EXPECT_EQ(record.status, is_the_one ? Status::fail : Status::pass);
   }
   EXPECT_EQ(result().gpus.at(1).pci_bus_id, "fffe:3b:00.0");
@@ -51,7 +57,7 @@ TEST_F(RunCommand, AWrongCallIsRefusedAtOnceAndLeavesNothing) {
       {"--gpu 2", "there is no GPU '2'. This node has 1 GPU:\n  0  Made-up GPU"},
       {"--gpu 0,1,2,3", "no GPU '1', '2', '3'"},
       {"--gpu ''", "--gpu"},
-      {"--only 'nothing.*'", "there are driver.*, bandwidth.*"},
+      {"--only 'nothing.*'", "there are driver.*, health.*"},
       {"--only ''", "--only: a value is empty"},
       {"--only ,", "--only"},
       {"--level thorough", "thorough"},

@@ -11,8 +11,8 @@ namespace fs = std::filesystem;
 void add_device(const Scratch& sys, const std::string& chain,
                 const std::map<std::string, std::string>& files) {
   for (const auto& [name, text] : files) sys.write(fs::path(chain) / name, text + "\n");
-  fs::create_directories(sys.path("devices"));
-  fs::create_symlink(sys.path(chain), sys.path("devices") / fs::path(chain).filename());
+  fs::create_directories(sys.path("sys/bus/pci/devices"));
+  fs::create_symlink("/" + chain, sys.path("sys/bus/pci/devices") / fs::path(chain).filename());
 }
 
 TEST(PciBus, ReadsAGpuBehindASwitch) {
@@ -32,7 +32,7 @@ TEST(PciBus, ReadsAGpuBehindASwitch) {
               {"max_link_width", "255"}});
   add_device(sys, down + "/0000:3d:00.1", {{"vendor", "0x10de"}, {"class", "0x040300"}});
 
-  const PciBus bus(sys.path("devices"));
+  const PciBus bus{Root(sys.path())};
   EXPECT_THAT(bus.nvidia_gpus(), ElementsAre("0000:3d:00.0"));
   const auto state = [](const PciPort& port) { return std::pair(port.generation, port.width); };
   EXPECT_EQ(state(bus.current("0000:3d:00.0")), std::pair(1, 4));

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "harness/result/health.hpp"
+
 #if __has_include(<nvml.h>)
 #define NVML_NO_UNVERSIONED_FUNC_DEFS
 #include <nvml.h>
@@ -54,20 +56,85 @@ TEST(NvmlApi, FunctionsMatchNvidiasHeader) {
   EXPECT_SYMBOL(mps_processes, nvmlDeviceGetMPSComputeRunningProcesses_v2);
 }
 
+TEST(NvmlApi, HealthFunctionsMatchNvidiasHeader) {
+  EXPECT_SYMBOL(old_compute_processes, nvmlDeviceGetComputeRunningProcesses);
+  EXPECT_SYMBOL(name, nvmlDeviceGetName);
+  EXPECT_SYMBOL(uuid, nvmlDeviceGetUUID);
+  EXPECT_SYMBOL(firmware, nvmlDeviceGetGspFirmwareVersion);
+  EXPECT_SYMBOL(pci_info, nvmlDeviceGetPciInfo_v3);
+  EXPECT_SYMBOL(old_pci_info, nvmlDeviceGetPciInfo_v2);
+  EXPECT_SYMBOL(memory, nvmlDeviceGetMemoryInfo);
+  EXPECT_SYMBOL(capability, nvmlDeviceGetCudaComputeCapability);
+  EXPECT_SYMBOL(ecc_mode, nvmlDeviceGetEccMode);
+  EXPECT_SYMBOL(mig_mode, nvmlDeviceGetMigMode);
+  EXPECT_SYMBOL(most_mig_devices, nvmlDeviceGetMaxMigDeviceCount);
+  EXPECT_SYMBOL(mig_device, nvmlDeviceGetMigDeviceHandleByIndex);
+  EXPECT_SYMBOL(ecc_errors, nvmlDeviceGetTotalEccErrors);
+  EXPECT_SYMBOL(sram_errors, nvmlDeviceGetSramEccErrorStatus);
+  EXPECT_SYMBOL(remapped_rows, nvmlDeviceGetRemappedRows);
+  EXPECT_SYMBOL(retired_pages, nvmlDeviceGetRetiredPages);
+  EXPECT_SYMBOL(pages_pending, nvmlDeviceGetRetiredPagesPendingStatus);
+  EXPECT_SYMBOL(repair_status, nvmlDeviceGetRepairStatus);
+  EXPECT_SYMBOL(validate_inforom, nvmlDeviceValidateInforom);
+  EXPECT_SYMBOL(temperature_threshold, nvmlDeviceGetTemperatureThreshold);
+  EXPECT_SYMBOL(temperature_margin, nvmlDeviceGetMarginTemperature);
+  EXPECT_SYMBOL(pcie_replays, nvmlDeviceGetPcieReplayCounter);
+  EXPECT_SYMBOL(nvlink_state, nvmlDeviceGetNvLinkState);
+  EXPECT_SYMBOL(old_fabric, nvmlDeviceGetGpuFabricInfo);
+  EXPECT_SYMBOL(field_values, nvmlDeviceGetFieldValues);
+  EXPECT_SYMBOL(register_events, nvmlDeviceRegisterEvents);
+  EXPECT_SYMBOL(create_events, nvmlEventSetCreate);
+  EXPECT_SYMBOL(wait_event, nvmlEventSetWait_v2);
+  EXPECT_SYMBOL(old_wait_event, nvmlEventSetWait);
+}
+
+TEST(NvmlApi, HealthStructsAndConstantsMatchNvidiasHeader) {
+  const std::vector<std::pair<std::size_t, std::size_t>> pairs{
+      {version_of<Fabric>(2), nvmlGpuFabricInfo_v2},
+      {version_of<SramErrors>(1), nvmlEccSramErrorStatus_v1},
+      {version_of<RepairStatus>(1), nvmlRepairStatus_v1},
+      {version_of<Margin>(1), nvmlMarginTemperature_v1},
+      {offsetof(Fabric, health_mask), offsetof(nvmlGpuFabricInfo_v2_t, healthMask)},
+      {offsetof(OldFabric, state), offsetof(nvmlGpuFabricInfo_t, state)},
+      {offsetof(OldFabric, status), offsetof(nvmlGpuFabricInfo_t, status)},
+      {offsetof(SramErrors, threshold_exceeded),
+       offsetof(nvmlEccSramErrorStatus_t, bThresholdExceeded)},
+      {offsetof(FieldValue, code), offsetof(nvmlFieldValue_t, nvmlReturn)},
+      {offsetof(FieldValue, value), offsetof(nvmlFieldValue_t, value)},
+      {offsetof(Event, data), offsetof(nvmlEventData_t, eventData)},
+      {offsetof(PciInfo, device), offsetof(nvmlPciInfo_t, device)},
+      {insufficient_size, NVML_ERROR_INSUFFICIENT_SIZE},
+      {timeout, NVML_ERROR_TIMEOUT},
+      {corrupted_inforom, NVML_ERROR_CORRUPTED_INFOROM},
+      {memory_max_threshold, NVML_TEMPERATURE_THRESHOLD_MEM_MAX},
+      {gpu_max_threshold, NVML_TEMPERATURE_THRESHOLD_GPU_MAX},
+      {uncorrected, NVML_MEMORY_ERROR_TYPE_UNCORRECTED},
+      {lifetime, NVML_AGGREGATE_ECC},
+      {unsigned_int_type, NVML_VALUE_TYPE_UNSIGNED_INT},
+      {bandwidth_degraded, NVML_GPU_FABRIC_HEALTH_MASK_DEGRADED_BW_TRUE},
+      {xid_event, nvmlEventTypeXidCriticalError},
+      {all_recoveries_field, NVML_FI_DEV_NVLINK_RECOVERY_ERROR_COUNT_TOTAL},
+      {memory_temperature_field, NVML_FI_DEV_MEMORY_TEMP},
+      {switch_links_field, NVML_FI_DEV_NVSWITCH_CONNECTED_LINK_COUNT},
+      {link_recoveries_field, NVML_FI_DEV_NVLINK_ERROR_DL_RECOVERY},
+      {recovery_action_field, NVML_FI_DEV_GET_GPU_RECOVERY_ACTION}};
+  for (std::size_t i = 0; i < pairs.size(); ++i) EXPECT_EQ(pairs[i].first, pairs[i].second) << i;
+}
+
 TEST(NvmlApi, ConstantsMatchNvidiasHeader) {
   EXPECT_EQ(
       (std::array{success, function_not_found, gpu_is_lost, clock_sm, clock_memory, sensor_gpu}),
       (std::array<int, 6>{NVML_SUCCESS, NVML_ERROR_FUNCTION_NOT_FOUND, NVML_ERROR_GPU_IS_LOST,
                           NVML_CLOCK_SM, NVML_CLOCK_MEM, NVML_TEMPERATURE_GPU}));
   EXPECT_EQ(offsetof(ProcessInfo, memory_bytes), offsetof(nvmlProcessInfo_v2_t, usedGpuMemory));
-  const std::array<std::uint64_t, 7> bits{nvmlClocksEventReasonApplicationsClocksSetting,
-                                          nvmlClocksEventReasonSwPowerCap,
-                                          nvmlClocksThrottleReasonHwSlowdown,
-                                          nvmlClocksEventReasonSyncBoost,
-                                          nvmlClocksEventReasonSwThermalSlowdown,
-                                          nvmlClocksThrottleReasonHwThermalSlowdown,
-                                          nvmlClocksThrottleReasonHwPowerBrakeSlowdown};
-  for (std::size_t i = 0; i < bits.size(); ++i) EXPECT_EQ(clock_events.at(i).bit, bits.at(i));
+  const std::array<std::int64_t, 7> bits{nvmlClocksEventReasonApplicationsClocksSetting,
+                                         nvmlClocksEventReasonSwPowerCap,
+                                         nvmlClocksThrottleReasonHwSlowdown,
+                                         nvmlClocksEventReasonSyncBoost,
+                                         nvmlClocksEventReasonSwThermalSlowdown,
+                                         nvmlClocksThrottleReasonHwThermalSlowdown,
+                                         nvmlClocksThrottleReasonHwPowerBrakeSlowdown};
+  for (std::size_t i = 0; i < bits.size(); ++i) EXPECT_EQ(clock_event::all.at(i).bit, bits.at(i));
 }
 
 }  // namespace

@@ -54,13 +54,16 @@ double on_chip_seconds(Span source, unsigned rounds, int bytes_a_clock) {
 
 cudaError_t fill(Span target, Pattern pattern, cudaStream_t stream) {
   if (!target.is_whole()) return cudaErrorInvalidValue;
-  for (std::size_t i = 0; i < elements(target); ++i) {
-    target.as<uint4>()[i] = element_at(pattern.kind, pattern, i);
-  }
-  return perform("fill", stream, memory_seconds(target.bytes), target);
+  return stand_in::submit([=] {
+    for (std::size_t i = 0; i < elements(target); ++i) {
+      target.as<uint4>()[i] = element_at(pattern.kind, pattern, i);
+    }
+    return perform("fill", stream, memory_seconds(target.bytes), target);
+  });
 }
 
 cudaError_t verify(Span source, Pattern pattern, MismatchLog* log, cudaStream_t stream) {
+  stand_in::take_back_shared_memory();
   return read("verify", memory_seconds(source.bytes), source, pattern, log, stream);
 }
 
@@ -75,9 +78,11 @@ cudaError_t reread_shared(Span source, Pattern pattern, unsigned rounds, Mismatc
 }
 
 cudaError_t copy(Span target, Span source, cudaStream_t stream) {
-  if (stand_in::setting("lose") != "copy") std::memcpy(target.data, source.data, target.bytes);
-  return perform("copy", stream, stand_in::transfer_seconds(target.data, source.data, target.bytes),
-                 target);
+  return stand_in::submit([=] {
+    if (stand_in::setting("lose") != "copy") std::memcpy(target.data, source.data, target.bytes);
+    return perform("copy", stream,
+                   stand_in::transfer_seconds(target.data, source.data, target.bytes), target);
+  });
 }
 
 cudaError_t triad(Span target, Span b, Span c, cudaStream_t stream) {

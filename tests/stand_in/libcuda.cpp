@@ -3,9 +3,8 @@
 
 #include <cstdio>
 #include <cstring>
-#include <map>
 
-#include "tests/stand_in/settings.hpp"
+#include "tests/stand_in/attributes.hpp"
 
 using stand_in::number;
 
@@ -26,13 +25,13 @@ CUresult cuGetErrorName(CUresult /*error*/, const char** pStr) {
 }
 
 CUresult cuDeviceGetCount(int* count) {
-  *count = number("gpus", 1);
+  *count = number("cuda_gpus", number("gpus", 1));
   return CUDA_SUCCESS;
 }
 
 /// CUDA's order is not the bus's: here it is the reverse.
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
-  *device = number("gpus", 1) - 1 - ordinal;
+  *device = number("cuda_gpus", number("gpus", 1)) - 1 - ordinal;
   return CUDA_SUCCESS;
 }
 
@@ -59,20 +58,7 @@ CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice /*dev*/) {
 }
 
 CUresult cuDeviceGetAttribute(int* pi, CUdevice_attribute attrib, CUdevice /*dev*/) {
-  const std::map<CUdevice_attribute, int> values{
-      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, number("capability", 90) / 10},
-      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, number("capability", 90) % 10},
-      {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 1},
-      {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 256 * 1024},
-      {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, stand_in::bus_bits},
-      {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, stand_in::rated_clock_mhz * 1000},
-      {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, stand_in::memory_clock_mhz * 1000},
-      {CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT, number("copy_engines", 3)},
-      {CU_DEVICE_ATTRIBUTE_ECC_ENABLED, number("ecc", 1)},
-      {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, stand_in::compute_mode()}};
-  const auto found = values.find(attrib);
-  if (found == values.end()) return CUDA_ERROR_INVALID_VALUE;
-  *pi = found->second;
+  *pi = stand_in::attribute(attrib);
   return CUDA_SUCCESS;
 }
 

@@ -35,6 +35,8 @@ cudaError_t submit(const std::function<cudaError_t()>& operation);
 /// Finds a traced kernel its place in time, and gives its start.
 double occupy(cudaStream_t stream, double seconds, bool fills_gpu);
 bool is_serial();
+/// Brings in what another process wrote through an IPC handle.
+void take_back_shared_memory();
 
 /// The seconds to move `bytes` between two places, either of which may be host memory.
 double transfer_seconds(const void* target, const void* source, std::size_t bytes);

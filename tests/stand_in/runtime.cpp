@@ -97,11 +97,6 @@ cudaError_t cudaGetDeviceCount(int* count) {
   return cudaSuccess;
 }
 
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
-  std::memset(&prop->uuid, stand_in::uuid_byte(device), sizeof prop->uuid);
-  return cudaSuccess;
-}
-
 cudaError_t cudaSetDevice(int device) {
   // Only the GPU that `only=` names misbehaves.
   if (stand_in::number("only", device) != device) unsetenv("STAND_IN");
@@ -131,11 +126,6 @@ cudaError_t cudaGetDevice(int* device) {
   return cudaSuccess;
 }
 
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attr*/, int /*device*/) {
-  *value = stand_in::is_mps_client() ? 1 : 0;
-  return cudaSuccess;
-}
-
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   *free = machine().free_bytes;
   *total = stand_in::memory_bytes;
@@ -149,6 +139,7 @@ cudaError_t cudaMalloc(void** devPtr, std::size_t size) {
       size > std::stoul(limit + 2) << 20U) {
     return cudaErrorMemoryAllocation;
   }
+  if (size > machine().free_bytes) return cudaErrorMemoryAllocation;
   std::vector<uint4> block((size + sizeof(uint4) - 1) / sizeof(uint4));
   const std::size_t bytes = block.size() * sizeof(uint4);
   if (bytes > std::min(machine().free_bytes, largest)) return cudaErrorMemoryAllocation;

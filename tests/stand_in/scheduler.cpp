@@ -48,7 +48,7 @@ bool is_serial() {
 cudaError_t submit(const std::function<cudaError_t()>& operation) {
   if (!scheduler().capture) return operation();
   scheduler().capture->operations.push_back(operation);
-  return cudaSuccess;
+  return setting("break") == "graph_capture" ? operation() : cudaSuccess;
 }
 
 double occupy(cudaStream_t stream, double seconds, bool fills_gpu) {
@@ -139,6 +139,11 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t /*stream*/, cudaStreamCaptureMod
 
 cudaError_t cudaStreamEndCapture(cudaStream_t /*stream*/, cudaGraph_t* pGraph) {
   *pGraph = scheduler().capture.release();
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* /*nodes*/, size_t* numNodes) {
+  *numNodes = graph->operations.size();
   return cudaSuccess;
 }
 

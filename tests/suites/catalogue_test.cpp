@@ -1,17 +1,20 @@
 #include <set>
 
+#include "harness/knowledge/driver_facts.hpp"
 #include "harness/report/catalogue_text.hpp"
 #include "tests/support/recorded.hpp"
 
 namespace gpuvet {
 namespace {
 
-/// Every quoted text in the product's source that begins like a finding code.
+/// Every quoted text in the product's source that begins like a finding code, and those that
+/// its data gives.
 std::set<std::string> codes_in_source() {
   std::set<std::string> prefixes;
   for (const FindingKind& kind : finding_kinds()) prefixes.insert(category_of(kind.code));
   const Catalogue checks = catalogue();
   std::set<std::string> codes;
+  for (const InitError& error : driver_facts().init_errors) codes.insert(error.finding);
   for (const char* folder : {SOURCE_FOLDER "/harness", SOURCE_FOLDER "/suites"}) {
     for (const auto& file : std::filesystem::recursive_directory_iterator(folder)) {
       if (!file.is_regular_file()) continue;

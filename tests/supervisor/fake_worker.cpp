@@ -4,7 +4,7 @@
 #include <csignal>
 #include <thread>
 
-#include "harness/worker/channel.hpp"
+#include "harness/result/channel.hpp"
 
 /// A worker whose behaviour is the name of the check that it is asked for: "fake.crash_2" crashes.
 namespace gpuvet {

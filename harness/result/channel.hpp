@@ -10,7 +10,7 @@
 #include "harness/result/messages.hpp"
 #include "harness/util/files.hpp"
 
-/// The worker's end of the channel.
+/// A child's end of the channel.
 namespace gpuvet::channel {
 
 /// Nothing once the supervisor has closed its end.

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "harness/facts/root.hpp"
+#include "harness/util/environment.hpp"
+
+namespace gpuvet::survey {
+
+/// Each distinct program of this name, in the order of PATH. Relative entries are left out, so
+/// that nothing is run for lying in the current folder.
+Strings on_path(const Root& root, const Environment& environment, const std::string& name);
+
+/// The start of what a program prints on both streams within a few seconds.
+std::string output_of(const Strings& command, const Environment& environment);
+
+}  // namespace gpuvet::survey

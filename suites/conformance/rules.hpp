@@ -1,0 +1,22 @@
+#pragma once
+
+#include "harness/check/descriptor.hpp"
+
+namespace gpuvet::conformance {
+
+/// Completes a check that notes, through Promises, what CUDA promised and what it did.
+inline Descriptor of_promises(Descriptor check) {
+  check.assess = [](const Evidence& evidence) -> Findings {
+    const Record& record = evidence.record;
+    if (const auto broken = detail_of<std::string>(record, "broken"); !broken.empty()) {
+      return {finding("conformance.violated",
+                      record.id + " found CUDA not doing what is documented.",
+                      split(broken, '\n'))};
+    }
+    if (detail_of<std::int64_t>(record, "promises") > 0) return {};
+    return {finding("figure.missing", record.id + " ended without testing anything.")};
+  };
+  return check;
+}
+
+}  // namespace gpuvet::conformance

@@ -1,0 +1,84 @@
+#include <fmt/format.h>
+
+#include "suites/catalogue.hpp"
+#include "suites/driver/node_evidence.hpp"
+
+namespace gpuvet::driver {
+namespace {
+
+Strings held_by(const System& system, const Strings& drivers) {
+  Strings lines;
+  for (const BusGpu& gpu : system.bus_gpus) {
+    if (any_glob_matches(drivers, gpu.driver.value_or("nvidia"))) {
+      lines.push_back(fmt::format("{} is held by {}", gpu.bus_id, gpu.driver.value_or("nvidia")));
+    }
+  }
+  return lines;
+}
+
+/// Why the module, which serves other GPUs, does not serve this one.
+std::optional<Finding> unserved(const Result& result, const BusGpu& gpu) {
+  const Node& node = result.node;
+  if (gpu.excluded || std::ranges::count(node.driver_gpus, gpu.bus_id, &DriverGpu::bus_id) > 0)
+    return std::nullopt;
+  const Strings place{"at " + gpu.bus_id};
+  if (gpu.driver == "" && !log_lines(node, {EventKind::off_the_bus}, gpu.bus_id).empty())
+    return lost_gpu(node, {});
+  if (gpu.driver == "" && !held_by(node.system, {"nvidia"}).empty()) {
+    if (const Strings log = log_lines(node, {EventKind::unsupported_gpu}); !log.empty()) {
+      return finding("driver.gpu_unsupported", "This driver does not support one of the GPUs.",
+                     place + log);
+    }
+    return finding("driver.gpu_unbound", "A GPU is on the bus, and no driver holds it.", place);
+  }
+  const Strings log = log_lines(node, {EventKind::adapter_failed}, gpu.bus_id);
+  if (log.empty()) return std::nullopt;
+  return finding("driver.adapter_failed", "The driver cannot start a GPU.", place + log);
+}
+
+Findings assess(const Evidence& evidence) {
+  const Result& result = evidence.result;
+  const System& system = result.node.system;
+  if (system.wsl) return not_applicable("Under WSL, Windows holds the GPU.");
+  if (system.bus_gpus.empty()) {
+    if (!is_from_files(result.run) || !system.bus_visible || is_module_loaded(result)) {
+      return not_applicable("sysfs shows no NVIDIA GPU.");
+    }
+    if (!log_lines(result.node, {EventKind::off_the_bus}).empty())
+      return {lost_gpu(result.node, {})};
+    return {finding("driver.no_gpu", "The PCI bus has no NVIDIA GPU.", what_exists(result.node))};
+  }
+  Findings findings;
+  if (const Strings held = held_by(system, {"nouveau", "[Nn]ova*", "nvidiafb"}); !held.empty()) {
+    findings.push_back(finding("driver.nouveau",
+                               "The kernel's own driver took the GPU before NVIDIA's could.",
+                               held + log_lines(result.node, {EventKind::probe_not_called})));
+  }
+  if (const Strings held = held_by(system, {"vfio*", "*_vfio_pci", "pci-stub", "pciback"});
+      !held.empty()) {
+    const Finding found = finding("driver.vfio", "A GPU is set aside for a virtual machine.", held);
+    // Beside GPUs that the host keeps, someone has chosen so.
+    findings.push_back(held.size() < system.bus_gpus.size() ? with_effect(found, Effect::warn)
+                                                            : found);
+  }
+  for (const BusGpu& gpu : system.bus_gpus) {
+    if (auto found = unserved(result, gpu)) findings.push_back(std::move(*found));
+  }
+  return findings;
+}
+
+}  // namespace
+
+Descriptor binding() {
+  return gate({.purpose = "NVIDIA's driver holds each GPU on the PCI bus.",
+               .method = "Reads which driver sysfs shows on each, and looks in the kernel log for "
+                         "why one did not start.",
+               .blocked_by = Strings{},
+               .assess = assess,
+               .note = [](const Evidence& seen) {
+                 const auto count = seen.result.node.system.bus_gpus.size();
+                 return count == 0 ? "" : count_text(count, "GPU") + " on the bus";
+               }});
+}
+
+}  // namespace gpuvet::driver

@@ -1,0 +1,28 @@
+#include "suites/catalogue.hpp"
+#include "suites/driver/node_evidence.hpp"
+
+namespace gpuvet::driver {
+namespace {
+
+Findings assess(const Evidence& evidence) {
+  const Node& node = evidence.result.node;
+  if (!node.probe_stop) return {};
+  Finding stopped = finding_from(*node.probe_stop);
+  if (stopped.code == "driver.hang") {
+    stopped.evidence = stopped.evidence + log_lines(node, {EventKind::xid, EventKind::off_the_bus});
+  }
+  return {stopped};
+}
+
+}  // namespace
+
+Descriptor probe() {
+  return gate({.purpose = "The facts can be gathered, and the driver does not hang.",
+               .method = "The driver and its files are asked in other processes, a step at a time, "
+                         "and each step has a deadline.",
+               .always_blocks = true,
+               .judges_reports = true,
+               .assess = assess});
+}
+
+}  // namespace gpuvet::driver

@@ -1,0 +1,74 @@
+#include <fmt/format.h>
+
+#include "suites/catalogue.hpp"
+#include "suites/driver/node_evidence.hpp"
+
+/// GPUs that the driver has, and that CUDA will not show.
+namespace gpuvet::driver {
+namespace {
+
+bool names_a_gpu(const std::string& entry, const std::vector<Gpu>& gpus) {
+  if (const auto index = parse_integer(entry)) return *index >= 0 && *index < std::ssize(gpus);
+  return entry.starts_with("MIG-") ||
+         (entry.starts_with("GPU-") && std::ranges::any_of(gpus, [&](const Gpu& gpu) {
+            return gpu.uuid.empty() || gpu.uuid.starts_with(entry);
+          }));
+}
+
+Findings assess_variable(const Evidence& evidence) {
+  const Result& result = evidence.result;
+  const auto setting = result.node.environment.find("CUDA_VISIBLE_DEVICES");
+  if (setting == result.node.environment.end() || result.gpus.empty()) return {};
+  const Strings entries = split(setting->second, ',');
+  // CUDA stops at the first entry that names nothing. Where it ran, its count says which.
+  std::size_t good = result.gpus.size();
+  if (!cuda_works(result)) {
+    for (good = 0; good < entries.size() && names_a_gpu(trim(entries[good]), result.gpus);) ++good;
+  }
+  const Strings lines{fmt::format("CUDA_VISIBLE_DEVICES='{}'", setting->second)};
+  if (good == 0)
+    return {finding("driver.gpus_hidden", "CUDA_VISIBLE_DEVICES leaves CUDA no GPU.", lines)};
+  if (good >= entries.size() || entries[good].empty() || entries[good] == "-1" ||
+      contains(setting->second, "MIG-"))
+    return {};
+  return {finding("driver.visible_devices",
+                  fmt::format("CUDA ignores CUDA_VISIBLE_DEVICES from '{}' on.", entries[good]),
+                  lines)};
+}
+
+Findings assess_mig(const Evidence& evidence) {
+  const Node& node = evidence.result.node;
+  if (node.driver_gpus.empty()) return not_applicable("NVML lists no GPU.");
+  Strings empty;
+  for (const DriverGpu& gpu : node.driver_gpus) {
+    if (gpu.mig_instances == 0) empty.push_back("at " + gpu.bus_id);
+  }
+  if (empty.empty()) return {};
+  const Finding found =
+      finding("driver.mig_empty", "MIG is on with no instance, so CUDA cannot use the GPU.", empty);
+  // A vendor's report shows a setting, and a job that was given other GPUs is not hindered.
+  const bool elsewhere =
+      evidence.result.run.command == import_command ||
+      (cuda_works(evidence.result) && node.environment.contains("CUDA_VISIBLE_DEVICES"));
+  return {elsewhere ? with_effect(found, Effect::warn) : found};
+}
+
+}  // namespace
+
+Descriptor visibility() {
+  return gate(
+      {.purpose = "CUDA_VISIBLE_DEVICES, if set, names GPUs that exist.",
+       .method =
+           "Holds each entry against the GPUs. CUDA silently drops a wrong one and all after it.",
+       .assess = assess_variable});
+}
+
+Descriptor mig() {
+  return gate({.purpose = "No GPU is in MIG mode without an instance.",
+               .method = "Asks NVML for each GPU's MIG mode and instances.",
+               .judges_reports = true,
+               .requirements = {.live = true},
+               .assess = assess_mig});
+}
+
+}  // namespace gpuvet::driver

@@ -1,0 +1,133 @@
+#include <fmt/format.h>
+
+#include "suites/catalogue.hpp"
+#include "suites/health/rules.hpp"
+
+/// What the GPU has recorded of its memory.
+namespace gpuvet::health {
+namespace {
+
+using enum Reading;
+
+/// DCGM's limit. The table of retired pages holds 64.
+constexpr std::int64_t most_retired_pages = 62;
+
+Findings judge_ecc(const Evidence& evidence, const Readings& values) {
+  const Strings lines{
+      identity(evidence.gpu),
+      fmt::format("since the driver loaded: {} corrected, {} uncorrected",
+                  values.most(ecc_corrected), values.most(ecc_uncorrected)),
+      fmt::format("in its life: {} corrected, {} uncorrected", values.most(ecc_lifetime_corrected),
+                  values.most(ecc_lifetime_uncorrected))};
+  if (values.most(sram_threshold_exceeded) > 0) {
+    return {finding("health.sram_failing", "The GPU has had more SRAM errors than NVIDIA allows.",
+                    lines)};
+  }
+  // Either count may be cleared in between, and then the other still grows.
+  const auto grown = [&](Reading recent, Reading lifetime) {
+    return static_cast<std::size_t>(
+        std::max({values.growth(recent), values.growth(lifetime), std::int64_t{0}}));
+  };
+  if (const auto count = grown(ecc_uncorrected, ecc_lifetime_uncorrected); count > 0) {
+    return {finding(
+        "health.ecc_uncorrected",
+        fmt::format("The run brought {}.", count_text(count, "uncorrected memory error")), lines)};
+  }
+  if (const auto count = grown(ecc_corrected, ecc_lifetime_corrected); count > 0) {
+    return {finding("health.ecc_corrected",
+                    fmt::format("The run brought {}.", count_text(count, "corrected memory error")),
+                    lines)};
+  }
+  if (values.most(ecc_uncorrected) == 0) return {};
+  return {finding("health.ecc_earlier",
+                  "The GPU has had uncorrected memory errors since the driver loaded.", lines)};
+}
+
+std::string retirements(const Readings& values) {
+  if (values.has(rows_corrected) || values.has(rows_uncorrected)) {
+    return count_text(static_cast<std::size_t>(values.most(rows_corrected) +
+                                               values.most(rows_uncorrected)),
+                      "row") +
+           " remapped";
+  }
+  if (!values.has(pages_single_bit)) return {};
+  return count_text(static_cast<std::size_t>(values.most(pages_single_bit) +
+                                             values.most(pages_double_bit)),
+                    "page") +
+         " retired";
+}
+
+Findings judge_remapping(const Evidence& evidence, const Readings& values) {
+  const Strings lines{identity(evidence.gpu),
+                      fmt::format("{}, {} of them for uncorrected errors", retirements(values),
+                                  values.most(rows_uncorrected) + values.most(pages_double_bit))};
+  if (values.most(rows_failed) > 0 || values.most(unrepairable) > 0) {
+    return {finding("health.remap_failed", "Faulty memory could not be remapped.", lines)};
+  }
+  if (values.most(pages_single_bit) + values.most(pages_double_bit) > most_retired_pages) {
+    return {
+        finding("health.remap_failed", "The GPU has retired all the pages that it can.", lines)};
+  }
+  if (values.most(rows_pending) + values.most(pages_pending) + values.most(repair_pending) == 0)
+    return {};
+  return {finding("health.remap_pending",
+                  "A remap is pending: faulty memory stays in use until the GPU is reset.", lines)};
+}
+
+Findings judge_inforom(const Evidence& evidence, const Readings& values) {
+  if (values.most(inforom_corrupt) == 0) return {};
+  return {finding("health.inforom_corrupt",
+                  fmt::format("The infoROM of {} is corrupted. It holds the GPU's record of faulty "
+                              "memory, which may now be in use again.",
+                              evidence.gpu.pci_bus_id),
+                  {identity(evidence.gpu)})};
+}
+
+Findings judge_recovery(const Evidence& evidence, const Readings& values) {
+  constexpr std::int64_t reboot = 2;
+  const std::int64_t action = values.most(recovery_action);
+  if (action == 0) return {};
+  const Strings lines{identity(evidence.gpu), fmt::format("NVML's recovery action is {}", action)};
+  if (action == reboot)
+    return {
+        finding("health.reboot_required", "The driver says that the node needs a reboot.", lines)};
+  return {finding("health.reset_required", "The driver says that the GPU needs a reset.", lines)};
+}
+
+}  // namespace
+
+Descriptor ecc() {
+  return of_readings({.purpose = "No memory error occurs during the run.",
+                      .method = "Reads the ECC counters before the measurements and after them. "
+                                "Only growth counts, and the flag for too many SRAM errors.",
+                      .note = [](const Evidence& seen) -> std::string {
+                        if (!Readings(seen.gpu).has(ecc_corrected)) return {};
+                        return seen.gpu.health_after ? "read before and after the run"
+                                                     : "one reading; growth shows only in a run";
+                      }},
+                     {ecc_corrected, ecc_uncorrected, sram_threshold_exceeded}, judge_ecc);
+}
+
+Descriptor row_remapping() {
+  return of_readings(
+      {.purpose = "Faulty memory has been taken out of use.",
+       .method = "Reads the remapped rows, or before Ampere the retired pages. A count alone is no "
+                 "fault; a remap that is pending or has failed is.",
+       .note = [](const Evidence& seen) { return retirements(Readings(seen.gpu)); }},
+      {rows_pending, rows_failed, pages_single_bit, pages_double_bit, pages_pending},
+      judge_remapping);
+}
+
+Descriptor inforom() {
+  return of_readings(
+      {.purpose = "The GPU's infoROM is intact.", .method = "Has NVML verify its checksum."},
+      {inforom_corrupt}, judge_inforom);
+}
+
+Descriptor recovery() {
+  return of_readings({.purpose = "The driver asks for no reset or reboot.",
+                      .method = "Reads NVML's recovery action, which drivers have from R565."},
+                     {recovery_action}, judge_recovery);
+}
+
+}  // namespace gpuvet::health

@@ -1,0 +1,135 @@
+#include <fmt/format.h>
+
+#include "suites/catalogue.hpp"
+#include "suites/health/rules.hpp"
+
+namespace gpuvet::health {
+namespace {
+
+/// Healthy GPUs in the field show up to a few dozen replays since their reset.
+constexpr std::int64_t most_retries_in_a_run = 8;
+constexpr std::int64_t most_retries_since_boot = 10'000;
+
+BusGpu on_bus(const Evidence& evidence) {
+  const auto& gpus = evidence.result.node.system.bus_gpus;
+  const auto found = std::ranges::find(gpus, evidence.gpu.pci_bus_id, &BusGpu::bus_id);
+  return found == gpus.end() ? BusGpu{} : *found;
+}
+
+void judge_errors(Findings& findings, const Evidence& evidence, BusGpu bus) {
+  if (bus.pcie_errors_after.empty()) bus.pcie_errors_after = bus.pcie_errors;
+  auto& now = bus.pcie_errors_after;
+  const Readings values(evidence.gpu);
+  const std::int64_t replays = values.most(Reading::pcie_replays);
+  const std::int64_t new_retries = std::max(values.growth(Reading::pcie_replays),
+                                            now["correctable"] - bus.pcie_errors["correctable"]);
+  const Strings lines{
+      identity(evidence.gpu),
+      fmt::format("AER since boot, with the ports above it: {} correctable, {} non-fatal, {} fatal",
+                  now["correctable"], now["nonfatal"], now["fatal"]),
+      fmt::format("replays since its reset: {}; retries during the run: {}", replays, new_retries)};
+  if (now["fatal"] > 0) {
+    findings.push_back(
+        finding("health.pcie_fatal", "The GPU's PCIe path has had fatal errors.", lines));
+  } else if (now["nonfatal"] > 0 || new_retries > most_retries_in_a_run ||
+             std::max(replays, now["correctable"]) > most_retries_since_boot) {
+    findings.push_back(finding("health.pcie_errors", "The GPU's PCIe path has errors.", lines));
+  }
+}
+
+/// The generation drops at idle, so it is left alone. A few GPUs drop lanes too, so this warns.
+void judge_width(Findings& findings, const Evidence& evidence, std::vector<int> widths) {
+  const std::vector<PciPort>& path = evidence.gpu.pci_path;
+  if (const auto own = Readings(evidence.gpu).most(Reading::pcie_width); own > 0) {
+    widths.resize(std::max<std::size_t>(1, widths.size()));
+    widths.front() = static_cast<int>(own);
+  }
+  for (std::size_t hop = 0; hop < widths.size() && (2 * hop) + 1 < path.size(); ++hop) {
+    const int supported = std::min(path[2 * hop].width, path[(2 * hop) + 1].width);
+    if (widths[hop] == 0 || widths[hop] >= supported) continue;
+    findings.push_back(
+        with_effect(finding("link.degraded",
+                            fmt::format("The link above {} has {} lanes; both ends support {}.",
+                                        path[2 * hop].bus_id, widths[hop], supported),
+                            {"`gpuvet run --only bandwidth.pcie_link` reads it under load"}),
+                    Effect::warn));
+    return;
+  }
+  const int wanted = evidence.policy.link.value_or(LinkExpectation{}).width.value_or(0);
+  if (!widths.empty() && widths.front() > 0 && widths.front() < wanted) {
+    findings.push_back(finding(
+        "link.below_policy",
+        fmt::format("The link has {} lanes; the policy expects {}.", widths.front(), wanted)));
+  }
+}
+
+Findings assess_pcie(const Evidence& evidence) {
+  const BusGpu bus = on_bus(evidence);
+  const Readings values(evidence.gpu);
+  Findings findings;
+  judge_errors(findings, evidence, bus);
+  // A run reads the link under load instead.
+  if (!evidence.result.run.command.empty()) judge_width(findings, evidence, bus.link_widths);
+  add_gaps(findings, evidence, {Reading::pcie_replays});
+  const bool has_counters = values.has(Reading::pcie_replays) || !bus.pcie_errors.empty();
+  return has_counters || !findings.empty() ? findings
+                                           : not_applicable("No PCIe error counter can be read.");
+}
+
+Findings assess_peer_paths(const Evidence& evidence) {
+  const Node& node = evidence.result.node;
+  const System& system = node.system;
+  if (node.virtual_machine) return not_applicable("A virtual machine needs both, and hides them.");
+  if (system.bus_gpus.size() + system.infiniband.size() < 2 || system.bus_gpus.empty()) {
+    return not_applicable("There are no peers to send to.");
+  }
+  Strings redirected;
+  Strings translated;
+  bool hidden = false;
+  for (const BusGpu& gpu : system.bus_gpus) {
+    if (gpu.driver.value_or("nvidia") != "nvidia") continue;
+    hidden = hidden || !gpu.acs_redirects;
+    for (const std::string& port : gpu.acs_redirects.value_or(Strings{}))
+      redirected.push_back(fmt::format("the port {}, above {}", port, gpu.bus_id));
+    if (gpu.iommu.starts_with("DMA"))
+      translated.push_back(
+          fmt::format("{} is in an IOMMU group of type {}", gpu.bus_id, gpu.iommu));
+  }
+  Findings findings;
+  if (!redirected.empty())
+    findings.push_back(
+        finding("health.acs_on", "ACS sends peer traffic through the root complex.", redirected));
+  // Grace's IOMMU is meant to be on.
+  if (!translated.empty() && std::ranges::none_of(evidence.result.gpus, &Gpu::coherent_host_link)) {
+    findings.push_back(
+        finding("health.iommu_on", "The IOMMU translates the GPUs' addresses.", translated));
+  }
+  return hidden && findings.empty() ? not_applicable("ACS is unknown: only root can read it.")
+                                    : findings;
+}
+
+}  // namespace
+
+Descriptor pcie() {
+  return {
+      .purpose = "The GPU's PCIe path is free of errors.",
+      .method =
+          "Reads NVML's replays, and AER's counts on the GPU and each port above it, before and "
+          "after the run. Without a run, it also holds each link's width against both of its ends.",
+      .level = Level::quick,
+      .kind = Kind::gpu_facts,
+      .judges_reports = true,
+      .assess = assess_pcie};
+}
+
+Descriptor peer_paths() {
+  return {.purpose = "Neither ACS nor the IOMMU is in the way of traffic between devices.",
+          .method =
+              "On bare metal with several GPUs or an InfiniBand adapter, reads the ACS bits of "
+              "each switch port above a GPU, and the type of each GPU's IOMMU group.",
+          .level = Level::quick,
+          .kind = Kind::node_facts,
+          .assess = assess_peer_paths};
+}
+
+}  // namespace gpuvet::health

@@ -1,0 +1,62 @@
+#include "suites/health/rules.hpp"
+
+#include <fmt/format.h>
+
+namespace gpuvet::health {
+
+void add_gaps(Findings& findings, const Evidence& evidence, const std::vector<Reading>& readings) {
+  Strings errors;
+  for (const auto& health : {evidence.gpu.health, evidence.gpu.health_after}) {
+    for (const auto& [name, error] : health.value_or(Health{}).errors) {
+      const auto which = from_name<Reading>(name);
+      if (!which || std::ranges::count(readings, *which) > 0)
+        errors.push_back(fmt::format("{}: {}", name, error));
+    }
+  }
+  if (contains(join(errors, "\n"), "GPU is lost")) {
+    findings.push_back(after_root_cause(
+        driver::lost_gpu(evidence.result.node, {identity(evidence.gpu)}), evidence.result));
+  } else if (contains(lower_case(join(errors, "\n")), "requires reset")) {
+    findings.push_back(
+        finding("health.reset_required", "The driver says that the GPU needs a reset.", errors));
+  } else if (!errors.empty()) {
+    findings.push_back(
+        finding("health.unreadable", "The GPU would not give some of its readings.", errors));
+  }
+  if (const auto& stop = evidence.result.node.closing_stop) findings.push_back(finding_from(*stop));
+}
+
+Descriptor of_readings(Descriptor check, const std::vector<Reading>& readings, const Rule& rule) {
+  check.level = Level::quick;
+  check.kind = Kind::gpu_facts;
+  check.judges_reports = true;
+  check.requirements.nvml = true;
+  check.assess = [readings, rule](const Evidence& evidence) {
+    const Readings values(evidence.gpu);
+    const bool applies =
+        std::ranges::any_of(readings, [&](Reading each) { return values.has(each); });
+    Findings findings = applies ? rule(evidence, values) : Findings{};
+    add_gaps(findings, evidence, readings);
+    return applies || !findings.empty() ? findings
+                                        : not_applicable("The GPU does not report this.");
+  };
+  return check;
+}
+
+std::string identity(const Gpu& gpu) {
+  return fmt::format("{} at {}{}", gpu.uuid.empty() ? "the GPU" : gpu.uuid, gpu.pci_bus_id,
+                     gpu.serial.empty() ? "" : ", serial " + gpu.serial);
+}
+
+Finding after_root_cause(Finding finding, const Result& result) {
+  for (const Record& record : result.checks) {
+    if (category_of(record.id) == "driver" &&
+        std::ranges::count(record.findings, finding.code, &Finding::code) > 0) {
+      finding.caused_by = record.id;
+      break;
+    }
+  }
+  return finding;
+}
+
+}  // namespace gpuvet::health

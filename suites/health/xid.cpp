@@ -1,0 +1,168 @@
+#include <fmt/format.h>
+
+#include "harness/knowledge/driver_facts.hpp"
+#include "suites/catalogue.hpp"
+#include "suites/health/rules.hpp"
+
+namespace gpuvet::health {
+namespace {
+
+constexpr int off_the_bus_xid = 79;
+constexpr int recovery_xid = 154;
+
+/// The log's line says more than NVML's event, so it is preferred.
+std::vector<LogEvent> all_events(const Node& node) {
+  std::vector<LogEvent> events = node.system.log.events;
+  for (const LogEvent& heard : node.xid_events.value_or(std::vector<LogEvent>{})) {
+    const auto same = std::ranges::find_if(
+        events, [&](const LogEvent& each) { return same_subject(each, heard); });
+    if (same == events.end()) {
+      events.push_back(heard);
+    } else if (!same->during_run) {
+      *same = heard;
+    }
+  }
+  return events;
+}
+
+Strings lines_for(const Result& result, const LogEvent& event) {
+  const auto gpu = std::ranges::find(result.gpus, event.bus_id, &Gpu::pci_bus_id);
+  Strings lines{driver::log_line(event)};
+  if (gpu != result.gpus.end())
+    lines.push_back(fmt::format("that is GPU {}, {}", gpu->index, identity(*gpu)));
+  return lines;
+}
+
+/// What the data says, changed by what the message itself says and by what came after it.
+XidKind kind_of(const LogEvent& event, XidKind kind) {
+  if (event.code == recovery_xid) {
+    const std::string wanted =
+        event.text.substr(std::min(event.text.rfind(" to "), event.text.size()));
+    if (contains(wanted, "Reboot")) kind.action = "reboot";
+    if (wanted.empty()) kind.effect = Effect::warn;
+    if (contains(wanted, "None"))
+      kind = {.meaning = "no recovery is needed any more",
+              .origin = kind.origin,
+              .effect = Effect::info,
+              .action = "none"};
+  }
+  // Loading the module anew resets the GPUs.
+  if (contains(event.text, "Nonfatal") || (event.reloaded_since && kind.action == "reset")) {
+    kind.effect = std::min(kind.effect, Effect::warn);
+    kind.action = "watch";
+  }
+  return kind;
+}
+
+Finding about_xid(const Result& result, const LogEvent& event) {
+  const XidKind* known = find_xid(event.code);
+  Strings lines = lines_for(result, event);
+  if (known == nullptr)
+    return finding("xid.unknown", fmt::format("Xid {} on {}.", event.code, event.bus_id), lines);
+  if (event.reloaded_since) lines.emplace_back("the driver has been loaded anew since");
+  const XidKind kind = kind_of(event, *known);
+  const std::map<std::string, const char*> codes{{"hardware", "xid.hardware"},
+                                                 {"driver", "xid.driver"},
+                                                 {"application", "xid.application"},
+                                                 {"secondary", "xid.secondary"}};
+  Finding found =
+      finding(codes.at(kind.origin),
+              fmt::format("Xid {} on {}: {}.", event.code, event.bus_id, kind.meaning), lines);
+  found.fix = xids().fixes.at(kind.action);
+  found.action = kind.action == "none" || kind.action == "watch" ? "" : kind.action;
+  return with_effect(found, kind.effect);
+}
+
+std::optional<Finding> about_other(const Result& result, const LogEvent& event) {
+  const Strings lines = lines_for(result, event);
+  switch (event.kind) {
+    case EventKind::fatal_sxid:
+      return finding("xid.switch_fatal",
+                     fmt::format("An NVSwitch reported the fatal error {}.", event.code), lines);
+    case EventKind::sxid:
+      return finding("xid.switch",
+                     fmt::format("An NVSwitch reported the non-fatal error {}.", event.code),
+                     lines);
+    case EventKind::peermem_error:
+      return finding("xid.peermem", "nvidia-peermem logged an error.", lines);
+    case EventKind::inforom_corrupt:
+      // Where NVML could be asked, health.inforom has the present state.
+      if (std::ranges::any_of(result.gpus, [&](const Gpu& gpu) {
+            return gpu.pci_bus_id == event.bus_id && Readings(gpu).has(Reading::inforom_corrupt);
+          })) {
+        return std::nullopt;
+      }
+      return finding("health.inforom_corrupt",
+                     fmt::format("The log says that the infoROM of {} is corrupted.", event.bus_id),
+                     lines);
+    default:
+      return std::nullopt;
+  }
+}
+
+bool is_loss(const LogEvent& event) {
+  return event.kind == EventKind::off_the_bus ||
+         (event.kind == EventKind::xid && event.code == off_the_bus_xid);
+}
+
+/// Switches report the links of a lost GPU, which is no second fault.
+Finding about_loss(const Result& result, const std::vector<LogEvent>& events) {
+  Finding lost = driver::lost_gpu(result.node, {});
+  for (const LogEvent& event : events) {
+    if (event.kind == EventKind::xid && is_loss(event)) {
+      lost.summary =
+          fmt::format("Xid {} on {}: the GPU has fallen off the bus.", event.code, event.bus_id);
+      lost.evidence.push_back(lines_for(result, event).back());
+    }
+    if (event.kind == EventKind::fatal_sxid) lost.evidence.push_back(driver::log_line(event));
+  }
+  return after_root_cause(lost, result);
+}
+
+Findings assess(const Evidence& evidence) {
+  const Result& result = evidence.result;
+  const Node& node = result.node;
+  const std::vector<LogEvent> events = all_events(node);
+  const bool any_lost = std::ranges::any_of(events, is_loss);
+  Findings findings;
+  if (any_lost) findings.push_back(about_loss(result, events));
+  for (const LogEvent& event : events) {
+    if (is_loss(event) || (any_lost && event.kind == EventKind::fatal_sxid)) continue;
+    if (auto found =
+            event.kind == EventKind::xid ? about_xid(result, event) : about_other(result, event))
+      findings.push_back(std::move(*found));
+  }
+  if (node.closing_stop) findings.push_back(finding_from(*node.closing_stop));
+  if (findings.empty() && node.system.log.sources.empty() && !node.xid_events) {
+    findings.push_back(
+        finding("xid.unchecked", "Xids were not checked: there is no kernel log to read."));
+  }
+  return findings;
+}
+
+std::string note(const Evidence& evidence) {
+  const Node& node = evidence.result.node;
+  const KernelLog& log = node.system.log;
+  if (log.sources.empty())
+    return node.xid_events ? "during the run only: the kernel log is hidden" : "";
+  return fmt::format(
+      "from {}{}{}", join(log.sources, ", "), node.xid_events ? " and NVML" : "",
+      log.earlier == 0 ? "" : fmt::format("; {} of earlier boots left out", log.earlier));
+}
+
+}  // namespace
+
+Descriptor xid() {
+  return {
+      .purpose = "The driver has reported no fault of the hardware, or of its own, in this boot.",
+      .method =
+          "Reads Xids and NVSwitch errors from the kernel log, and listens to NVML's during a run. "
+          "An application's Xid is no fault of the node.",
+      .level = Level::quick,
+      .kind = Kind::node_facts,
+      .judges_reports = true,
+      .assess = assess,
+      .note = note};
+}
+
+}  // namespace gpuvet::health

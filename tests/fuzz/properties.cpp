@@ -1,0 +1,82 @@
+#include "tests/fuzz/properties.hpp"
+
+#include "harness/facts/bus_id.hpp"
+#include "harness/facts/host.hpp"
+#include "harness/import/nvidia_smi.hpp"
+#include "harness/judge/judge.hpp"
+#include "harness/result/codec.hpp"
+#include "harness/result/result_file.hpp"
+#include "harness/survey/binary_formats.hpp"
+#include "harness/survey/log_scanner.hpp"
+#include "harness/util/input_error.hpp"
+#include "suites/catalogue.hpp"
+
+namespace gpuvet::fuzz {
+namespace {
+
+void require(bool holds, const char* property) {
+  if (!holds) throw std::logic_error(property);
+}
+
+std::string scanned(std::string_view log, std::size_t piece) {
+  constexpr std::time_t boot = 1'700'000'000;
+  LogScanner scanner(boot, boot + 1'000'000);
+  for (std::size_t at = 0; at < log.size(); at += piece) scanner.feed(log.substr(at, piece));
+  Facts facts;
+  facts.node.system.log = scanner.finish();
+  for (const LogEvent& event : facts.node.system.log.events) {
+    require(event.count > 0 && event.text.size() <= 300,
+            "an event is counted, and its text is short");
+  }
+  return to_json_line(facts);
+}
+
+void kernel_log(std::string_view log) {
+  require(scanned(log, 7) == scanned(log, log.size() + 1), "where the pieces end does not matter");
+  require(contains(scanned(std::string(log) + "\nNVRM: Xid (PCI:0000:ab:cd): 79, x\n", 4096),
+                   "0000:ab:cd.0"),
+          "nothing that comes before a fault hides it");
+}
+
+void nvidia_smi(std::string_view text) {
+  static const Catalogue checks = catalogue();
+  Result result;
+  try {
+    result = read_nvidia_smi(text, "report", checks);
+  } catch (const InputError& error) {
+    require(std::string_view(error.what()).starts_with("report: "), "a refusal names the file");
+    return;
+  }
+  result = judge(result, {}, checks);
+  require(parse_result(to_json_document(result), "stored").verdict == result.verdict,
+          "what is imported can be stored and opened");
+}
+
+void binary_formats(std::string_view bytes) {
+  for (const int architecture : device_code_in(bytes).machine_code)
+    require(architecture >= 10 && architecture <= 999, "an architecture is plausible");
+  for (const std::string& path : cached_paths(bytes, "libcuda.so.1"))
+    require(contains(bytes, path), "a path is from the cache");
+  require(acs_redirects(bytes).has_value() == (bytes.size() >= 256),
+          "ACS is unknown exactly when the space is cut short");
+}
+
+void names_and_versions(std::string_view text) {
+  require(
+      contains(text, first_version_in(text)) && contains(text, dotted_number_after(text, "ersion")),
+      "a version is from the text");
+  for (const std::string& bus_id : {first_bus_id_in(text), sysfs_bus_id(text)})
+    require(sysfs_bus_id(bus_id) == bus_id, "a bus id has one spelling");
+}
+
+}  // namespace
+
+const std::map<std::string, Property>& properties() {
+  static const std::map<std::string, Property> all{{"kernel_log", kernel_log},
+                                                   {"nvidia_smi", nvidia_smi},
+                                                   {"binary_formats", binary_formats},
+                                                   {"names_and_versions", names_and_versions}};
+  return all;
+}
+
+}  // namespace gpuvet::fuzz

@@ -1,0 +1,138 @@
+#include "harness/import/nvidia_smi.hpp"
+
+#include "tests/import/made_up_report.hpp"
+#include "tests/support/causes.hpp"
+#include "tests/support/recorded.hpp"
+#include "tests/support/shell.hpp"
+
+namespace gpuvet {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* field_data = SOURCE_FOLDER "/../shared/field-data/";
+
+Result imported(const std::string& text) {
+  return judged(read_nvidia_smi(text, "vendor/node7.txt", catalogue()));
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+TEST(NvidiaSmi, BothFormsGiveTheSameGpu) {
+  for (const char* text : {made_up_text_report, made_up_xml_report}) {
+    const Result result = imported(text);
+    EXPECT_EQ(result.verdict, Verdict::pass);
+    EXPECT_EQ(result.node.hostname + " " + result.node.driver_version + " " + result.run.started,
+              "node7 580.95.05 2026-07-03T22:11:09Z");
+    const Gpu& gpu = result.gpus.at(0);
+    EXPECT_EQ(gpu.pci_bus_id + " " + gpu.uuid + " " + gpu.compute_capability,
+              "0000:3b:00.0 GPU-made-up 9.0");
+    EXPECT_EQ(gpu.health.value_or(Health{})[Reading::ecc_corrected], 5);
+    EXPECT_EQ(gpu.power_limit_w, 700);
+  }
+}
+
+TEST(NvidiaSmi, AReportIsJudgedByTheHealthRules) {
+  const std::string text = made_up_text_report;
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {replaced(text, "Pending : No", "Pending : Yes"), "health.remap_pending"},
+      {replaced(made_up_xml_report, "<remapped_row_pending>No", "<remapped_row_pending>Yes"),
+       "health.remap_pending"},
+      {replaced(text, "Brake Slowdown : Not Active", "Brake Slowdown : Active"),
+       "clock.power_brake"},
+      {replaced(text, "Current Power Limit : 700", "Current Power Limit : 500"),
+       "clock.power_limit_lowered"},
+      {replaced(text, "T.Limit Temp : 35", "T.Limit Temp : -1"), "clock.thermal"},
+      {replaced(text, "Pending : No", "Pending : Unknown Error"), "health.unreadable"},
+      {replaced(text, "Pending : No", "Pending : GPU is lost"), "gpu.lost"},
+      {replaced(text, "Pending : No", "Pending : GPU requires reset"), "health.reset_required"},
+      {text + "WARNING: infoROM is corrupted at gpu 0000:3B:00.0\n", "health.inforom_corrupt"},
+      {"Unable to determine the device handle for GPU0000:AF:00.0: Unknown Error\n" + text,
+       "gpu.lost"},
+      {replaced(text, "Attached GPUs : 1", "Attached GPUs : 8"), "inventory.report_partial"},
+      {text.substr(0, text.find("    Remapped")), "inventory.report_partial"}};
+  for (const auto& [report, cause] : cases)
+    EXPECT_THAT(causes_in(imported(report)), ElementsAre(cause));
+}
+
+using ImportCommand = ShellTest;
+
+TEST_F(ImportCommand, AReportAsPeopleSaveItGivesTheSameAnswer) {
+  const std::string pending = replaced(made_up_text_report, "Pending : No", "Pending : Yes");
+  for (const std::string& text :
+       {"\xEF\xBB\xBF" + replaced(pending, "\n", "\r\n"), replaced(pending, "    ", "\t"),
+        replaced(pending, " ", "\xC2\xA0"),
+        "$ nvidia-smi -q\n" + replaced(pending, "\n", "\n\n  ") + "\n$ "}) {
+    folder().write("node.txt", text);
+    EXPECT_EQ(shell("gpuvet import node.txt -o out").code, 1) << text;
+    EXPECT_THAT(causes_in(result("out/node.json")), ElementsAre("health.remap_pending"));
+  }
+}
+
+TEST_F(ImportCommand, WhatCannotBeReadIsNamedAndTheRestIsStored) {
+  const std::string xml = made_up_xml_report;
+  folder().write("good.xml", xml);
+  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"", "empty"},
+           {xml.substr(0, xml.size() / 2), "cut short"},
+           {xml + xml, "several reports"},
+           {std::string(made_up_text_report) + made_up_text_report, "several reports"},
+           {replaced(xml, "Made-up", "&entity;"), "undefined entity"},
+           {"<nvidia_smi_log>" + replaced(std::string(1000, 'x'), "x", "<a>"), "nested more than"},
+           {"| NVIDIA-SMI 580.95.05 |", "summary table"},
+           {"Failed to initialize NVML: Driver/library version mismatch", "gpuvet doctor"}}) {
+    folder().write("bad.txt", text);
+    const Outcome outcome = shell("rm -rf out; gpuvet import bad.txt good.xml -o out");
+    EXPECT_EQ(outcome.code, 2);
+    EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("bad.txt: "), HasSubstr(cause)));
+    EXPECT_EQ(result("out/good.json").verdict, Verdict::pass);
+  }
+}
+
+TEST(NvidiaSmi, EveryRealReportIsReadRightlyOrRefused) {
+  if (!fs::exists(field_data)) GTEST_SKIP() << "The field data is not at " << field_data;
+  const std::map<std::string, std::string> faults{
+      {"a10-535-row-remap-pending", "health.remap_pending"},
+      {"h100x8-535-power-brake", "clock.power_brake"},
+      {"h100x8-535-incomplete", "inventory.report_partial"},
+      {"a100-sxm4-v12", "inventory.report_partial"},
+      {"gtx-1070-ti", "inventory.report_partial"}};
+  const std::map<std::string, std::string> capabilities{
+      {"*A100*", "8.0"},   {"*H[12]00*", "9.0"}, {"* L4*", "8.9"},  {"*4090", "8.9"},
+      {"*A10", "8.6"},     {"*RTX 30*", "8.6"},  {"*2080*", "7.5"}, {"*T4", "7.5"},
+      {"*TITAN V", "7.0"}, {"*P100*", "6.0"},    {"*P400", "6.1"}};
+  for (const char* form : {"nvidia-smi-text", "nvidia-smi-xml"}) {
+    for (const auto& file : fs::directory_iterator(std::string(field_data) + form)) {
+      SCOPED_TRACE(file.path());
+      const std::string name = file.path().stem();
+      const std::string text = read_file(file.path());
+      if (name.starts_with("table")) {
+        EXPECT_THAT(refusal([&] { imported(text); }), HasSubstr("summary table"));
+        continue;
+      }
+      const Result result = imported(text);
+      const auto fault = faults.find(name);
+      EXPECT_EQ(join(causes_in(result), " "), fault == faults.end() ? "" : fault->second);
+      if (fault != faults.end() && fault->second.starts_with("inventory")) continue;
+      EXPECT_EQ(result.gpus.size(), contains(name, "x8") ? 8U : (contains(name, "x4") ? 4U : 1U));
+      for (const Gpu& gpu : result.gpus) {
+        const Health health = gpu.health.value_or(Health{});
+        EXPECT_TRUE(gpu.uuid.starts_with("GPU-") && gpu.memory_bytes > 0 &&
+                    health[Reading::clock_events] && health[Reading::temperature_c] > 0);
+        EXPECT_EQ(gpu.ecc,
+                  health[Reading::ecc_corrected].has_value() || (gpu.ecc && contains(name, "mig")));
+        for (const auto& [model, capability] : capabilities) {
+          EXPECT_TRUE(!glob_matches(model, gpu.name) || gpu.compute_capability == capability)
+              << gpu.name;
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gpuvet
