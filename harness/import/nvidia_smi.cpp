@@ -86,7 +86,7 @@ void require_one_report(const smi::Report& report, std::string_view text,
 }  // namespace
 
 bool is_nvidia_smi_output(std::string_view text) {
-  return is_xml(text) || contains(text, "NVSMI LOG") || contains(text, "Attached GPUs") ||
+  return is_xml(text) || contains(text, "=NVSMI") || contains(text, "Attached GPUs") ||
          contains(text, "NVIDIA-SMI ") || contains(text, "initialize NVML") ||
          contains(text, "Unable to determine the device handle");
 }

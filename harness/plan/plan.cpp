@@ -52,14 +52,15 @@ Stop no_gpu() {
   return {.code = "check.blocked", .summary = "There is no GPU to run on."};
 }
 
+Stop files_only() {
+  return {.code = "check.files_only", .summary = "Needs the driver; --root reads only files."};
+}
+
 /// A passive check goes ahead on a broken driver for as long as it has its facts.
 std::optional<Stop> passive_state(const Descriptor& check, const Result& result,
                                   const Record& record, const std::vector<Record>& faulty_gates) {
   const Requirements& needs = check.requirements;
-  if ((needs.live || needs.nvml) && is_from_files(result.run)) {
-    return Stop{.code = "check.files_only",
-                .summary = "Needs the driver; --root reads only files."};
-  }
+  if ((needs.live || needs.nvml) && is_from_files(result.run)) return files_only();
   // A report that is not whole is still judged on what it has.
   if (result.run.command == import_command) return std::nullopt;
   // Half a survey would pass for a healthy node's. The first gate says why it ended.
@@ -67,7 +68,9 @@ std::optional<Stop> passive_state(const Descriptor& check, const Result& result,
   if (is_gate(check)) return blocked(record, faulty_gates, check.blocked_by);
   const Gpu* gpu = gpu_of(result, record);
   if (check.kind == Kind::node_facts) return std::nullopt;
-  if (gpu == nullptr) return blocked(record, faulty_gates).value_or(no_gpu());
+  if (gpu == nullptr) {
+    return blocked(record, faulty_gates).value_or(is_from_files(result.run) ? files_only() : no_gpu());
+  }
   if (!needs.nvml || gpu->health) return std::nullopt;
   return blocked(record, faulty_gates)
       .value_or(Stop{.code = "check.needs_nvml", .summary = "NVML does not answer for this GPU."});

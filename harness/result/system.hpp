@@ -127,6 +127,8 @@ struct System {
   /// In the loader's order, so the first is the one that it takes.
   std::vector<LibraryCopy> libcuda_copies;
   std::vector<LibraryCopy> nvml_copies;
+  /// Of libnvidia-ptxjitcompiler, which libcuda loads to compile PTX.
+  std::vector<LibraryCopy> jit_copies;
   /// Copies of libcuda in the usual places that the loader does not search.
   std::vector<LibraryCopy> libcuda_unreachable;
   /// The versioned symbols that the loader's NVML lacks. Absent if its table is unreadable.

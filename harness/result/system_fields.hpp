@@ -7,6 +7,11 @@
 /// The JSON keys of what the survey and NVML tell. Only the codec includes this.
 namespace gpuvet {
 
+void fields(auto& field, Named& value) {
+  field("bit", value.bit, if_any);
+  field("name", value.name);
+}
+
 void fields(auto& field, Health& value) {
   field("readings", value.readings, if_any);
   field("errors", value.errors, if_any);
@@ -150,6 +155,7 @@ void fields(auto& field, System& value) {
   field("device_nodes", value.device_nodes, if_any);
   field("libcuda_copies", value.libcuda_copies, if_any);
   field("nvml_copies", value.nvml_copies, if_any);
+  field("jit_copies", value.jit_copies, if_any);
   field("libcuda_unreachable", value.libcuda_unreachable, if_any);
   field("nvml_lacks", value.nvml_lacks);
   field("fabric_manager", value.fabric_manager);

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <set>
@@ -26,23 +27,26 @@ Strings on_path(const Root& root, const Environment& environment, const std::str
   return found;
 }
 
-std::string output_of(const Strings& command, const Environment& environment) {
+Strings outputs_of(const std::vector<Strings>& commands, const Environment& environment) {
   constexpr double most_seconds = 4;
-  Child child = spawn(command, environment);
-  child.channel.reset();
-  std::string text;
+  std::vector<Child> children;
+  for (const Strings& command : commands) children.emplace_back(spawn(command, environment)).channel.reset();
+  const Stopwatch waiting;
+  Strings texts;
   std::array<char, 4096> block{};
-  for (const Stopwatch waiting;
-       waiting.seconds() < most_seconds && text.size() < 16 * block.size();) {
-    pollfd readable{.fd = child.output.get(), .events = POLLIN};
-    if (poll(&readable, 1, 50) <= 0) continue;
-    const auto count = read(child.output.get(), block.data(), block.size());
-    if (count <= 0) break;
-    text.append(block.data(), static_cast<std::size_t>(count));
+  for (const Child& child : children) {
+    std::string& text = texts.emplace_back();
+    while (text.size() < 16 * block.size()) {
+      pollfd readable{.fd = child.output.get(), .events = POLLIN};
+      const int left_ms = std::max(0, static_cast<int>(1e3 * (most_seconds - waiting.seconds())));
+      const auto count = poll(&readable, 1, left_ms) > 0 ? read(readable.fd, block.data(), block.size()) : 0;
+      if (count <= 0) break;
+      text.append(block.data(), static_cast<std::size_t>(count));
+    }
+    kill(-child.pid, SIGKILL);
+    waitpid(child.pid, nullptr, 0);
   }
-  kill(-child.pid, SIGKILL);
-  waitpid(child.pid, nullptr, 0);
-  return text;
+  return texts;
 }
 
 }  // namespace gpuvet::survey

@@ -9,7 +9,8 @@ namespace gpuvet::survey {
 /// that nothing is run for lying in the current folder.
 Strings on_path(const Root& root, const Environment& environment, const std::string& name);
 
-/// The start of what a program prints on both streams within a few seconds.
-std::string output_of(const Strings& command, const Environment& environment);
+/// Runs the programs side by side, and gives the start of what each prints on both streams within
+/// a few seconds.
+Strings outputs_of(const std::vector<Strings>& commands, const Environment& environment);
 
 }  // namespace gpuvet::survey

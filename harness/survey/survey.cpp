@@ -36,6 +36,7 @@ std::optional<Strings> lacking_nvml_symbols(const Root& root,
 void read_libraries(const Root& root, const Loader& loader, System& system) {
   system.libcuda_copies = loader.copies("libcuda.so.1");
   system.nvml_copies = loader.copies("libnvidia-ml.so.1");
+  system.jit_copies = loader.copies("libnvidia-ptxjitcompiler.so.1");
   system.nvml_lacks = lacking_nvml_symbols(root, system.nvml_copies);
   for (const LibraryCopy& copy : loader.copies_in_usual_places("libcuda.so.1")) {
     if (std::ranges::count(system.libcuda_copies, copy.real_path, &LibraryCopy::real_path) == 0) {

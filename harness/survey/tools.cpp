@@ -65,8 +65,7 @@ std::string missing_private_symbol(const Root& root, const Loader& loader, const
   return {};
 }
 
-void ask_version(ToolCopy& copy, const Environment& environment) {
-  const std::string output = output_of({copy.path, "--version"}, environment);
+void take_answer(ToolCopy& copy, const std::string& output) {
   for (const std::string& line : split(output, '\n')) {
     if (any_glob_matches({"*undefined symbol*", "*error while loading*", "*GLIBC_*not *"}, line)) {
       copy.broken = trim(line).substr(0, 300);
@@ -84,6 +83,8 @@ void ask_version(ToolCopy& copy, const Environment& environment) {
 std::vector<ToolCopy> find_tools(const Root& root, const Environment& environment,
                                  const Loader& loader) {
   std::vector<ToolCopy> found;
+  std::vector<std::size_t> asked;
+  std::vector<Strings> commands;
   for (const Tool& tool : known_tools) {
     const Strings paths = on_path(root, environment, tool.name);
     for (const std::string& path : paths) {
@@ -91,12 +92,16 @@ std::vector<ToolCopy> find_tools(const Root& root, const Environment& environmen
       const std::string home = home_of(root, tool, copy.real_path);
       copy.version = version_from_files(root, tool, home);
       copy.broken = missing_private_symbol(root, loader, copy, home);
-      // Each start costs a tenth of a second, so only where the answer can matter.
-      if (root.is_live() && (paths.size() > 1 || copy.name == "nsys"))
-        ask_version(copy, environment);
+      // A start costs tenths of a second, so only where the answer can matter.
+      if (root.is_live() && (paths.size() > 1 || copy.name == "nsys")) {
+        asked.push_back(found.size());
+        commands.push_back({path, "--version"});
+      }
       found.push_back(std::move(copy));
     }
   }
+  const Strings answers = outputs_of(commands, environment);
+  for (std::size_t i = 0; i < asked.size(); ++i) take_answer(found[asked[i]], answers[i]);
   return found;
 }
 

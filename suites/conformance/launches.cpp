@@ -3,6 +3,7 @@
 
 #ifdef GPUVET_WORKER
 #include "harness/device/driver_call.hpp"
+#include "harness/util/stopwatch.hpp"
 #include "kernels/conformance.hpp"
 #include "kernels/memory.hpp"
 #include "suites/conformance/promises.hpp"
@@ -40,8 +41,10 @@ void test_jit(Promises& promises) {
   constexpr unsigned threads = 64;
   const Stream& stream = promises.context().stream();
   const DeviceValue<std::array<unsigned, threads>> squares(stream);
+  // A text that is new each time, or the driver's cache would answer for the compiler.
+  const std::string ptx = fmt::format("{}// {}\n", squares_ptx, monotonic_ns());
   CUmodule loaded = nullptr;
-  promises.must(GPUVET_DRIVER(cuModuleLoadData, &loaded, squares_ptx),
+  promises.must(GPUVET_DRIVER(cuModuleLoadData, &loaded, ptx.c_str()),
                 "compiling PTX, for which the driver needs its libnvidia-ptxjitcompiler");
   const std::unique_ptr<CUmod_st, void (*)(CUmodule)> owner(
       loaded, [](CUmodule each) { GPUVET_DRIVER(cuModuleUnload, each); });

@@ -117,6 +117,15 @@ std::optional<Finding> judge_firmware(const Result& result) {
   return module.open && !running ? missing : with_effect(missing, Effect::warn);
 }
 
+/// It shows only when a program brings PTX, and then as a crash.
+std::optional<Finding> judge_ptx_compiler(const Node& node) {
+  const std::vector<LibraryCopy>& copies = node.system.jit_copies;
+  const std::string& wanted = node.libcuda.version;
+  if (copies.empty() || wanted.empty() || copies.front().version.empty() || copies.front().version == wanted) return std::nullopt;
+  return finding("driver.ptx_compiler", fmt::format("libcuda {} would load the PTX compiler of {}.", wanted, copies.front().version),
+                 {library_line("libcuda", node.libcuda), "PTX compiler: " + copy_text(copies.front())});
+}
+
 Findings assess(const Evidence& evidence) {
   const Result& result = evidence.result;
   const Node& node = result.node;
@@ -147,6 +156,9 @@ Findings assess(const Evidence& evidence) {
         Effect::warn));
   } else if (auto firmware = judge_firmware(result)) {
     findings.push_back(std::move(*firmware));
+  }
+  if (auto compiler = worst_effect(findings) == Effect::info ? judge_ptx_compiler(node) : std::nullopt) {
+    findings.push_back(std::move(*compiler));
   }
   if (const Strings log = log_lines(node, {EventKind::api_mismatch});
       !log.empty() && findings.empty()) {

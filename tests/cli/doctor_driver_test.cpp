@@ -136,6 +136,8 @@ TEST_F(DoctorDriver, ForwardCompatibilityIsRightOnlyNewerAndOnADataCentreGpu) {
   const char* with_compat = "LD_LIBRARY_PATH=/usr/local/cuda/compat";
   install_library("libcuda", "995.01.01", "/usr/local/cuda/compat");
   expect(doctor("", with_compat), 0, {}, {"Forward compatibility is in use"});
+  install_library("libnvidia-ptxjitcompiler", made_up_driver, libraries_folder);
+  expect(doctor("", with_compat), 0, {"driver.ptx_compiler"});
   add_gpu(0, "NVIDIA GeForce Made-up");
   expect(doctor("", with_compat), 1, {"driver.compat_unsupported"});
   install_library("libcuda", "985.01.01", "/usr/local/cuda/compat");

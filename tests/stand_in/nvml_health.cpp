@@ -19,7 +19,7 @@ bool has_run() {
 template <class Value>
 int reading(Device device, const std::string& name, Value* value, int healthy = 0) {
   constexpr int not_supported = 3;
-  while (stand_in::setting("hang") == "closing" && has_run()) pause();
+  while (stand_in::setting("hang") == "closing" && name == "rows" && has_run()) pause();
   int found = healthy;
   if (number("only", device->index) == device->index) {
     if (const int error = number(name + "_error"); error != 0) return error;
