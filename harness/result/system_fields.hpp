@@ -7,11 +7,6 @@
 /// The JSON keys of what the survey and NVML tell. Only the codec includes this.
 namespace gpuvet {
 
-void fields(auto& field, Named& value) {
-  field("bit", value.bit, if_any);
-  field("name", value.name);
-}
-
 void fields(auto& field, Health& value) {
   field("readings", value.readings, if_any);
   field("errors", value.errors, if_any);

@@ -117,7 +117,7 @@ Findings judge_component(const Result& result, const Component& part) {
               lines)};
 }
 
-Findings assess(const Evidence& evidence) {
+Findings assess_application(const Evidence& evidence) {
   const Node& node = evidence.result.node;
   if (!node.system.application)
     return not_applicable("`doctor --app PATH` names a program to check.");
@@ -146,7 +146,7 @@ Descriptor application() {
               "PyTorch, Caffe and the NVML bindings, and imports none.",
           .level = Level::quick,
           .kind = Kind::node_facts,
-          .assess = assess};
+          .assess = assess_application};
 }
 
 }  // namespace gpuvet::driver

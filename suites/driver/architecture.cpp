@@ -6,7 +6,7 @@
 namespace gpuvet::driver {
 namespace {
 
-Findings assess(const Evidence& evidence) {
+Findings assess_architecture(const Evidence& evidence) {
   const Tool& tool = evidence.result.tool;
   const int wanted = capability(evidence.gpu);
   if (machine_code_serves(tool.architectures, wanted)) return {};
@@ -37,7 +37,7 @@ Descriptor architecture() {
           .kind = Kind::gpu_gate,
           .always_blocks = true,
           .requirements = {.live = true},
-          .assess = assess,
+          .assess = assess_architecture,
           .note = [](const Evidence& seen) {
             return "compute capability " + seen.gpu.compute_capability;
           }};

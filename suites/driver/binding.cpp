@@ -36,7 +36,7 @@ std::optional<Finding> unserved(const Result& result, const BusGpu& gpu) {
   return finding("driver.adapter_failed", "The driver cannot start a GPU.", place + log);
 }
 
-Findings assess(const Evidence& evidence) {
+Findings assess_binding(const Evidence& evidence) {
   const Result& result = evidence.result;
   const System& system = result.node.system;
   if (system.wsl) return not_applicable("Under WSL, Windows holds the GPU.");
@@ -74,7 +74,7 @@ Descriptor binding() {
                .method = "Reads which driver sysfs shows on each, and looks in the kernel log for "
                          "why one did not start.",
                .blocked_by = Strings{},
-               .assess = assess,
+               .assess = assess_binding,
                .note = [](const Evidence& seen) {
                  const auto count = seen.result.node.system.bus_gpus.size();
                  return count == 0 ? "" : count_text(count, "GPU") + " on the bus";

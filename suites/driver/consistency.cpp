@@ -126,7 +126,7 @@ std::optional<Finding> judge_ptx_compiler(const Node& node) {
                  {library_line("libcuda", node.libcuda), "PTX compiler: " + copy_text(copies.front())});
 }
 
-Findings assess(const Evidence& evidence) {
+Findings assess_consistency(const Evidence& evidence) {
   const Result& result = evidence.result;
   const Node& node = result.node;
   const std::string& loaded = node.kernel_module_version;
@@ -179,7 +179,7 @@ Descriptor consistency() {
        .method = "Compares their full versions. Which of them differs tells a pending reboot from "
                  "mixed packages, a stray library and forward compatibility.",
        .blocked_by = Strings{"driver.binding", "driver.module", "driver.libraries"},
-       .assess = assess});
+       .assess = assess_consistency});
 }
 
 }  // namespace gpuvet::driver

@@ -80,7 +80,7 @@ Finding about_node(const System& system, const DeviceNode& node) {
   return finding("driver.device_node", "A device node is missing or out of date.", lines);
 }
 
-Findings assess(const Evidence& evidence) {
+Findings assess_devices(const Evidence& evidence) {
   const Result& result = evidence.result;
   const Node& node = result.node;
   const System& system = node.system;
@@ -111,7 +111,7 @@ Descriptor devices() {
                .method = "Reads /proc/modules, and each node's mode and number. What "
                          "nvidia-modprobe will make on demand is no fault.",
                .blocked_by = Strings{"driver.binding", "driver.module"},
-               .assess = assess});
+               .assess = assess_devices});
 }
 
 }  // namespace gpuvet::driver

@@ -6,7 +6,7 @@
 namespace gpuvet::driver {
 namespace {
 
-Findings assess(const Evidence& evidence) {
+Findings assess_fabric_manager(const Evidence& evidence) {
   const Node& node = evidence.result.node;
   const FabricManager& manager = node.system.fabric_manager;
   const bool works = cuda_works(evidence.result);
@@ -39,7 +39,7 @@ Descriptor fabric_manager() {
       {.purpose = "A node with NVSwitches runs Fabric Manager, at the driver's version.",
        .method = "Looks for its process, and reads its version from dpkg's list or from its log.",
        .blocked_by = Strings{"driver.binding", "driver.module"},
-       .assess = assess,
+       .assess = assess_fabric_manager,
        .note = [](const Evidence& seen) {
          return seen.result.node.system.fabric_manager.version;
        }});

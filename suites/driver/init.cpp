@@ -7,8 +7,6 @@
 namespace gpuvet::driver {
 namespace {
 
-constexpr int nvml_version_mismatch = 18;
-
 Finding no_gpu(const Node& node, Strings lines) {
   const auto visible = node.environment.find("CUDA_VISIBLE_DEVICES");
   if (visible == node.environment.end())
@@ -30,7 +28,7 @@ Finding failed_start(const Node& node, int code) {
   return finding(error->finding, fmt::format("CUDA does not start: {}.", error->meaning), lines);
 }
 
-Findings assess(const Evidence& evidence) {
+Findings assess_init(const Evidence& evidence) {
   const Node& node = evidence.result.node;
   if (!node.lost_gpus.empty()) {
     Strings lines;
@@ -55,7 +53,7 @@ Descriptor init() {
                .method = "Calls cuInit and lists the GPUs. It creates no context.",
                .always_blocks = true,
                .requirements = {.live = true},
-               .assess = assess});
+               .assess = assess_init});
 }
 
 }  // namespace gpuvet::driver

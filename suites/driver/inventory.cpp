@@ -69,7 +69,7 @@ std::optional<Finding> unseen_gpus(const Result& result) {
   return with_effect(found, Effect::fail);
 }
 
-Findings assess(const Evidence& evidence) {
+Findings assess_inventory(const Evidence& evidence) {
   const Result& result = evidence.result;
   const Policy& policy = evidence.policy;
   Findings findings;
@@ -123,7 +123,7 @@ Descriptor inventory() {
           .level = Level::quick,
           .kind = Kind::node_gate,
           .judges_reports = true,
-          .assess = assess,
+          .assess = assess_inventory,
           .note = [](const Evidence& seen) { return count_text(seen.result.gpus.size(), "GPU"); }};
 }
 

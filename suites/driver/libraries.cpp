@@ -6,8 +6,6 @@
 namespace gpuvet::driver {
 namespace {
 
-constexpr int nvml_version_mismatch = 18;
-
 Finding missing_libcuda(const Node& node) {
   const System& system = node.system;
   Strings lines = what_exists(node);
@@ -71,7 +69,7 @@ Findings assess_nvml(const Result& result) {
                   "NVML does not work, so health, clocks and processes are unknown.", lines)};
 }
 
-Findings assess(const Evidence& evidence) {
+Findings assess_libraries(const Evidence& evidence) {
   const Node& node = evidence.result.node;
   if (node.libcuda.path.empty()) return {missing_libcuda(node)};
   if (node.libcuda.stub) return {stub_libcuda(node)};
@@ -86,7 +84,7 @@ Findings assess(const Evidence& evidence) {
   return assess_nvml(evidence.result);
 }
 
-std::string note(const Evidence& evidence) {
+std::string note_libraries(const Evidence& evidence) {
   const Node& node = evidence.result.node;
   Strings versions;
   if (!node.libcuda.version.empty()) versions.push_back("libcuda " + node.libcuda.version);
@@ -101,8 +99,8 @@ Descriptor libraries() {
                .method = "Loads both as any program would, and follows the loader's search order "
                          "to tell what brought each in and what it hides.",
                .blocked_by = Strings{"driver.binding", "driver.module"},
-               .assess = assess,
-               .note = note});
+               .assess = assess_libraries,
+               .note = note_libraries});
 }
 
 }  // namespace gpuvet::driver

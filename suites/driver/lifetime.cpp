@@ -38,7 +38,7 @@ Strings choices(const Result& result) {
   return lines;
 }
 
-Findings assess(const Evidence& evidence) {
+Findings assess_lifetime(const Evidence& evidence) {
   const Result& result = evidence.result;
   const int number = branch_of(result.node.driver_version);
   if (result.node.system.wsl) return not_applicable("Under WSL, the driver is Windows's.");
@@ -56,7 +56,7 @@ Findings assess(const Evidence& evidence) {
   return {};
 }
 
-std::string note(const Evidence& evidence) {
+std::string note_lifetime(const Evidence& evidence) {
   const Branch* own = listed_branch(evidence.result.node);
   if (own == nullptr || evidence.result.node.system.wsl) return {};
   return fmt::format("R{}, {}{}", own->branch, own->kind,
@@ -71,8 +71,8 @@ Descriptor lifetime() {
       .method = "Holds the run's date against NVIDIA's. A branch newer than the data is no fault.",
       .level = Level::quick,
       .kind = Kind::node_facts,
-      .assess = assess,
-      .note = note};
+      .assess = assess_lifetime,
+      .note = note_lifetime};
 }
 
 }  // namespace gpuvet::driver

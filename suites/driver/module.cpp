@@ -68,7 +68,7 @@ Finding why_not_loaded(const Node& node) {
                  lines + what_exists(node));
 }
 
-Findings assess(const Evidence& evidence) {
+Findings assess_module(const Evidence& evidence) {
   const Node& node = evidence.result.node;
   const KernelModule& module = node.system.module;
   if (node.system.wsl) return not_applicable("Under WSL, the module is Windows's.");
@@ -98,7 +98,7 @@ Descriptor module() {
            "Looks for it in /proc and in /lib/modules. If it is not loaded, reads the build logs, "
            "Secure Boot's state, modprobe's settings and the kernel log for the reason.",
        .blocked_by = Strings{"driver.binding"},
-       .assess = assess,
+       .assess = assess_module,
        .note = [](const Evidence& seen) {
          const Node& node = seen.result.node;
          return node.kernel_module_version + (node.system.module.open ? ", open" : "");

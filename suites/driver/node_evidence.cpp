@@ -64,12 +64,8 @@ Strings log_lines(const Node& node, std::initializer_list<EventKind> kinds,
 }
 
 Finding lost_gpu(const Node& node, Strings evidence) {
-  constexpr int off_the_bus_xid = 79;
   for (const LogEvent& event : node.system.log.events) {
-    if (event.kind == EventKind::off_the_bus ||
-        (event.kind == EventKind::xid && event.code == off_the_bus_xid)) {
-      evidence.push_back(fmt::format("{}: {}", event.bus_id, log_line(event)));
-    }
+    if (is_loss(event)) evidence.push_back(fmt::format("{}: {}", event.bus_id, log_line(event)));
   }
   return finding("gpu.lost", "A GPU has fallen off the bus.", std::move(evidence));
 }

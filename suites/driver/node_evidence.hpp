@@ -7,9 +7,17 @@
 /// What several driver and health checks ask of the facts, and lines of evidence that they share.
 namespace gpuvet::driver {
 
+inline constexpr int nvml_version_mismatch = 18;
+
 /// What was seen to work outranks anything that files suggest.
 inline bool cuda_works(const Result& result) {
   return cuda_described(result.gpus);
+}
+
+/// Whether it says that a GPU has fallen off the bus.
+inline bool is_loss(const LogEvent& event) {
+  constexpr int off_the_bus_xid = 79;
+  return event.kind == EventKind::off_the_bus || (event.kind == EventKind::xid && event.code == off_the_bus_xid);
 }
 
 bool is_module_loaded(const Result& result);

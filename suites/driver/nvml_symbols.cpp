@@ -34,7 +34,7 @@ Strings gaps_and_fits(const Node& node) {
   return lines;
 }
 
-Findings assess(const Evidence& evidence) {
+Findings assess_nvml_symbols(const Evidence& evidence) {
   const Node& node = evidence.result.node;
   if (!node.system.nvml_lacks && node.nvml.version.empty())
     return not_applicable("There is no NVML to look at.");
@@ -69,7 +69,7 @@ Descriptor nvml_symbols() {
           .method = "Reads the library's table of symbols, without loading it.",
           .level = Level::quick,
           .kind = Kind::node_facts,
-          .assess = assess};
+          .assess = assess_nvml_symbols};
 }
 
 }  // namespace gpuvet::driver

@@ -4,7 +4,7 @@
 namespace gpuvet::driver {
 namespace {
 
-Findings assess(const Evidence& evidence) {
+Findings assess_probe(const Evidence& evidence) {
   const Node& node = evidence.result.node;
   if (!node.probe_stop) return {};
   Finding stopped = finding_from(*node.probe_stop);
@@ -22,7 +22,7 @@ Descriptor probe() {
                          "and each step has a deadline.",
                .always_blocks = true,
                .judges_reports = true,
-               .assess = assess});
+               .assess = assess_probe});
 }
 
 }  // namespace gpuvet::driver

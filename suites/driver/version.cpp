@@ -26,7 +26,7 @@ std::string found_text(const Evidence& evidence) {
          (node.driver_cuda_version.empty() ? "" : ", for CUDA " + node.driver_cuda_version);
 }
 
-Findings assess(const Evidence& evidence) {
+Findings assess_version(const Evidence& evidence) {
   const Node& node = evidence.result.node;
   Findings findings;
   const std::string major = split(evidence.result.tool.cuda_toolkit, '.').front();
@@ -55,7 +55,7 @@ Descriptor version() {
        .method = "Compares the driver's version with the toolkit's and the policy's range.",
        .always_blocks = true,
        .judges_reports = true,
-       .assess = assess,
+       .assess = assess_version,
        .note = found_text});
 }
 

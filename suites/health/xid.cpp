@@ -7,7 +7,8 @@
 namespace gpuvet::health {
 namespace {
 
-constexpr int off_the_bus_xid = 79;
+using driver::is_loss;
+
 constexpr int recovery_xid = 154;
 
 /// The log's line says more than NVML's event, so it is preferred.
@@ -100,11 +101,6 @@ std::optional<Finding> about_other(const Result& result, const LogEvent& event) 
   }
 }
 
-bool is_loss(const LogEvent& event) {
-  return event.kind == EventKind::off_the_bus ||
-         (event.kind == EventKind::xid && event.code == off_the_bus_xid);
-}
-
 /// Switches report the links of a lost GPU, which is no second fault.
 Finding about_loss(const Result& result, const std::vector<LogEvent>& events) {
   Finding lost = driver::lost_gpu(result.node, {});
@@ -119,7 +115,7 @@ Finding about_loss(const Result& result, const std::vector<LogEvent>& events) {
   return after_root_cause(lost, result);
 }
 
-Findings assess(const Evidence& evidence) {
+Findings assess_xid(const Evidence& evidence) {
   const Result& result = evidence.result;
   const Node& node = result.node;
   const std::vector<LogEvent> events = all_events(node);
@@ -140,7 +136,7 @@ Findings assess(const Evidence& evidence) {
   return findings;
 }
 
-std::string note(const Evidence& evidence) {
+std::string note_xid(const Evidence& evidence) {
   const Node& node = evidence.result.node;
   const KernelLog& log = node.system.log;
   if (log.sources.empty())
@@ -161,8 +157,8 @@ Descriptor xid() {
       .level = Level::quick,
       .kind = Kind::node_facts,
       .judges_reports = true,
-      .assess = assess,
-      .note = note};
+      .assess = assess_xid,
+      .note = note_xid};
 }
 
 }  // namespace gpuvet::health

@@ -54,7 +54,7 @@ Finding refusal(const Evidence& evidence, std::int64_t code) {
   return finding("profiling.unavailable", "CUPTI cannot take this GPU's counters.", lines);
 }
 
-Findings assess(const Evidence& evidence) {
+Findings assess_counters(const Evidence& evidence) {
   if (!evidence.record.details.contains("cupti_result"))
     return {finding("figure.missing", "CUPTI's answer was not recorded.")};
   const auto code = detail_of<std::int64_t>(evidence.record, "cupti_result");
@@ -69,7 +69,7 @@ Descriptor counters() {
       .method = "Has CUPTI reserve them, as ncu does at its start. The worker is then replaced.",
       .spoils_worker = true,
       .requirements = {.compute_capability = 70},
-      .assess = assess,
+      .assess = assess_counters,
       .measure = GPUVET_MEASURE(measure_counters)};
 }
 

@@ -53,7 +53,7 @@ std::optional<Finding> judge_nvprof(const Result& result, const ToolCopy& nvprof
   return std::nullopt;
 }
 
-Findings assess(const Evidence& evidence) {
+Findings assess_tools(const Evidence& evidence) {
   std::map<std::string, std::vector<ToolCopy>> by_name;
   for (const ToolCopy& copy : evidence.result.node.system.profiling.tools)
     by_name[copy.name].push_back(copy);
@@ -83,7 +83,7 @@ Descriptor tools() {
           "of glibc. Where there are several, and for nsys, it runs each with --version.",
       .level = Level::quick,
       .kind = Kind::node_facts,
-      .assess = assess};
+      .assess = assess_tools};
 }
 
 }  // namespace gpuvet::profiling

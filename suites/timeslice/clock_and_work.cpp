@@ -29,7 +29,7 @@ void measure_clock_and_work(Context& context) {
 }
 #endif
 
-std::string describe(const Evidence& evidence) {
+std::string describe_clock_and_work(const Evidence& evidence) {
   const Record& record = evidence.record;
   const bool sliced = sharing_rules::sharing_of(record) == timeline::Sharing::time_sliced;
   return fmt::format(
@@ -62,7 +62,7 @@ Descriptor clock_and_work() {
                        .counts = "what each of that pair did, of what one does alone"}},
           .assess = sharing_rules::assess,
           .note = sharing_rules::note,
-          .describe = describe,
+          .describe = describe_clock_and_work,
           .measure = GPUVET_MEASURE(measure_clock_and_work)};
 }
 

@@ -6,7 +6,7 @@
 namespace gpuvet {
 namespace {
 
-struct Case {
+struct Symptom {
   std::string stand_in;
   int exit_code = 0;
   /// Empty for a healthy one.
@@ -19,7 +19,7 @@ class HealthFaults : public ShellTest {
     return shell("STAND_IN='" + stand_in + "' gpuvet doctor -o r.json " + options);
   }
 
-  void expect(const Outcome& outcome, const Case& expected) const {
+  void expect(const Outcome& outcome, const Symptom& expected) const {
     EXPECT_EQ(outcome.code, expected.exit_code) << expected.stand_in << outcome.out << outcome.err;
     EXPECT_EQ(join(causes_in(result()), " "), expected.cause) << expected.stand_in;
     std::filesystem::remove(state().path("clients"));
@@ -34,7 +34,7 @@ TEST_F(HealthFaults, DoctorCreatesNoContextAndLeavesABusyGpuAndLeftoversAlone) {
 }
 
 TEST_F(HealthFaults, EachReadingHasItsFinding) {
-  for (const Case& each : std::vector<Case>{
+  for (const Symptom& each : std::vector<Symptom>{
            {"rows=4 corrected=353 uncorrected=2 lifetime_uncorrected=9 replays=15 pages=10", 0, ""},
            {"clock_events=0x5", 0, ""},
            {"nvlinks=0", 0, ""},
@@ -78,8 +78,8 @@ TEST_F(HealthFaults, OneCorruptInforomOfEightIsNamedEvenWhenCudaIsBroken) {
 }
 
 TEST_F(HealthFaults, WhatGrowsDuringARunCounts) {
-  for (const Case& each :
-       std::vector<Case>{{"corrected=5 uncorrected=1 replays=9 replays_after=10 xid=31", 0, ""},
+  for (const Symptom& each :
+       std::vector<Symptom>{{"corrected=5 uncorrected=1 replays=9 replays_after=10 xid=31", 0, ""},
                          {"uncorrected=1 uncorrected_after=2", 1, "health.ecc_uncorrected"},
                          {"uncorrected=3 uncorrected_after=0 lifetime_uncorrected_after=1", 1,
                           "health.ecc_uncorrected"},
@@ -138,7 +138,7 @@ TEST_F(HealthFaults, ARealProgramsToolkitAndCodeAreRead) {
 
 TEST_F(HealthFaults, CountersThatCannotBeTakenFailOnlyWhereThePolicyRequiresThem) {
   folder().write("site.json", R"({"required_checks": ["profiling.counters"]})");
-  for (const Case& each : std::vector<Case>{{"cupti=0", 0, ""},
+  for (const Symptom& each : std::vector<Symptom>{{"cupti=0", 0, ""},
                                             {"cupti=35", 1, "profiling.restricted"},
                                             {"cupti=26", 1, "profiling.counters_held"},
                                             {"cupti=33", 1, "profiling.unavailable"}}) {
