@@ -69,7 +69,8 @@ std::optional<Stop> passive_state(const Descriptor& check, const Result& result,
   const Gpu* gpu = gpu_of(result, record);
   if (check.kind == Kind::node_facts) return std::nullopt;
   if (gpu == nullptr) {
-    return blocked(record, faulty_gates).value_or(is_from_files(result.run) ? files_only() : no_gpu());
+    return blocked(record, faulty_gates)
+        .value_or(is_from_files(result.run) ? files_only() : no_gpu());
   }
   if (!needs.nvml || gpu->health) return std::nullopt;
   return blocked(record, faulty_gates)

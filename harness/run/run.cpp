@@ -36,8 +36,8 @@ Root open_root(const std::string& folder) {
   if (std::error_code error; !std::filesystem::is_directory(folder, error)) {
     throw InputError("--root " + folder + ": " + (error ? error.message() : "it is not a folder"));
   }
-  if (!root.has("/proc") && !root.has("/sys")) {
-    throw InputError("--root " + folder + ": it has neither proc nor sys, so it is no node's root");
+  if (root.list("/proc").empty() && root.list("/sys").empty()) {
+    throw InputError("--root " + folder + ": its proc and sys are absent or empty; mount them too");
   }
   return root;
 }

@@ -100,7 +100,8 @@ Strings package_folders(const Root& root, const Environment& environment,
   Strings folders;
   if (root.is_live()) {
     for (const std::string& line :
-         split(outputs_of({{python, "-c", "import sys; print('\\n'.join(sys.path))"}}, environment).front(),
+         split(outputs_of({{python, "-c", "import sys; print('\\n'.join(sys.path))"}}, environment)
+                   .front(),
                '\n')) {
       if (line.starts_with('/')) folders.push_back(line);
     }

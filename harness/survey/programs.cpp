@@ -30,7 +30,8 @@ Strings on_path(const Root& root, const Environment& environment, const std::str
 Strings outputs_of(const std::vector<Strings>& commands, const Environment& environment) {
   constexpr double most_seconds = 4;
   std::vector<Child> children;
-  for (const Strings& command : commands) children.emplace_back(spawn(command, environment)).channel.reset();
+  for (const Strings& command : commands)
+    children.emplace_back(spawn(command, environment)).channel.reset();
   const Stopwatch waiting;
   Strings texts;
   std::array<char, 4096> block{};
@@ -39,7 +40,8 @@ Strings outputs_of(const std::vector<Strings>& commands, const Environment& envi
     while (text.size() < 16 * block.size()) {
       pollfd readable{.fd = child.output.get(), .events = POLLIN};
       const int left_ms = std::max(0, static_cast<int>(1e3 * (most_seconds - waiting.seconds())));
-      const auto count = poll(&readable, 1, left_ms) > 0 ? read(readable.fd, block.data(), block.size()) : 0;
+      const auto count =
+          poll(&readable, 1, left_ms) > 0 ? read(readable.fd, block.data(), block.size()) : 0;
       if (count <= 0) break;
       text.append(block.data(), static_cast<std::size_t>(count));
     }

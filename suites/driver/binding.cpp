@@ -33,7 +33,13 @@ std::optional<Finding> unserved(const Result& result, const BusGpu& gpu) {
   }
   const Strings log = log_lines(node, {EventKind::adapter_failed}, gpu.bus_id);
   if (log.empty()) return std::nullopt;
-  return finding("driver.adapter_failed", "The driver cannot start a GPU.", place + log);
+  const Finding failed =
+      finding("driver.adapter_failed", "The driver cannot start a GPU.", place + log);
+  const bool retried = std::ranges::any_of(node.system.log.events, [&](const LogEvent& event) {
+    return event.kind == EventKind::adapter_failed && event.bus_id == gpu.bus_id &&
+           event.reloaded_since;
+  });
+  return retried ? with_effect(failed, Effect::warn) : failed;
 }
 
 Findings assess_binding(const Evidence& evidence) {

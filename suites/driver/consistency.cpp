@@ -121,9 +121,13 @@ std::optional<Finding> judge_firmware(const Result& result) {
 std::optional<Finding> judge_ptx_compiler(const Node& node) {
   const std::vector<LibraryCopy>& copies = node.system.jit_copies;
   const std::string& wanted = node.libcuda.version;
-  if (copies.empty() || wanted.empty() || copies.front().version.empty() || copies.front().version == wanted) return std::nullopt;
-  return finding("driver.ptx_compiler", fmt::format("libcuda {} would load the PTX compiler of {}.", wanted, copies.front().version),
-                 {library_line("libcuda", node.libcuda), "PTX compiler: " + copy_text(copies.front())});
+  if (copies.empty() || wanted.empty() || copies.front().version.empty() ||
+      copies.front().version == wanted)
+    return std::nullopt;
+  return finding(
+      "driver.ptx_compiler",
+      fmt::format("libcuda {} would load the PTX compiler of {}.", wanted, copies.front().version),
+      {library_line("libcuda", node.libcuda), "PTX compiler: " + copy_text(copies.front())});
 }
 
 Findings assess_consistency(const Evidence& evidence) {
@@ -157,7 +161,8 @@ Findings assess_consistency(const Evidence& evidence) {
   } else if (auto firmware = judge_firmware(result)) {
     findings.push_back(std::move(*firmware));
   }
-  if (auto compiler = worst_effect(findings) == Effect::info ? judge_ptx_compiler(node) : std::nullopt) {
+  if (auto compiler =
+          worst_effect(findings) == Effect::info ? judge_ptx_compiler(node) : std::nullopt) {
     findings.push_back(std::move(*compiler));
   }
   if (const Strings log = log_lines(node, {EventKind::api_mismatch});

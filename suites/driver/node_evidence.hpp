@@ -17,7 +17,8 @@ inline bool cuda_works(const Result& result) {
 /// Whether it says that a GPU has fallen off the bus.
 inline bool is_loss(const LogEvent& event) {
   constexpr int off_the_bus_xid = 79;
-  return event.kind == EventKind::off_the_bus || (event.kind == EventKind::xid && event.code == off_the_bus_xid);
+  return event.kind == EventKind::off_the_bus ||
+         (event.kind == EventKind::xid && event.code == off_the_bus_xid);
 }
 
 bool is_module_loaded(const Result& result);

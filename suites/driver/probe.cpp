@@ -6,8 +6,10 @@ namespace {
 
 Findings assess_probe(const Evidence& evidence) {
   const Node& node = evidence.result.node;
-  if (!node.probe_stop) return {};
-  Finding stopped = finding_from(*node.probe_stop);
+  // An interrupt is no fault of the driver's, and the checks that it cut short say so themselves.
+  const bool closing_failed = node.closing_stop && node.closing_stop->code != interrupted().code;
+  if (!node.probe_stop && !closing_failed) return {};
+  Finding stopped = finding_from(node.probe_stop.value_or(node.closing_stop.value_or(Stop{})));
   if (stopped.code == "driver.hang") {
     stopped.evidence = stopped.evidence + log_lines(node, {EventKind::xid, EventKind::off_the_bus});
   }

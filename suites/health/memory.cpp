@@ -70,10 +70,14 @@ Findings judge_remapping(const Evidence& evidence, const Readings& values) {
   }
   if (values.most(rows_pending) + values.most(pages_pending) + values.most(repair_pending) == 0)
     return {};
-  const Finding pending = finding("health.remap_pending", "A remap is pending: faulty memory stays in use until the GPU is reset.", lines);
+  const Finding pending =
+      finding("health.remap_pending",
+              "A remap is pending: faulty memory stays in use until the GPU is reset.", lines);
   // ECC still corrects such a row, so no job is at risk meanwhile.
-  const bool only_corrected = values.most(rows_corrected) + values.most(pages_single_bit) > 0 &&
-      values.most(rows_uncorrected) + values.most(pages_double_bit) + values.most(repair_pending) == 0;
+  const bool only_corrected =
+      values.most(rows_corrected) + values.most(pages_single_bit) > 0 &&
+      values.most(rows_uncorrected) + values.most(pages_double_bit) + values.most(repair_pending) ==
+          0;
   return {only_corrected ? with_effect(pending, Effect::warn) : pending};
 }
 

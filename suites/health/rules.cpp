@@ -23,7 +23,9 @@ void add_gaps(Findings& findings, const Evidence& evidence, const std::vector<Re
     findings.push_back(
         finding("health.unreadable", "The GPU would not give some of its readings.", errors));
   }
-  if (const auto& stop = evidence.result.node.closing_stop) findings.push_back(finding_from(*stop));
+  if (const auto& stop = evidence.result.node.closing_stop) {
+    findings.push_back(after_root_cause(finding_from(*stop), evidence.result));
+  }
 }
 
 Descriptor of_readings(Descriptor check, const std::vector<Reading>& readings, const Rule& rule) {

@@ -128,7 +128,8 @@ Findings assess_xid(const Evidence& evidence) {
             event.kind == EventKind::xid ? about_xid(result, event) : about_other(result, event))
       findings.push_back(std::move(*found));
   }
-  if (node.closing_stop) findings.push_back(finding_from(*node.closing_stop));
+  if (node.closing_stop)
+    findings.push_back(after_root_cause(finding_from(*node.closing_stop), result));
   if (findings.empty() && node.system.log.sources.empty() && !node.xid_events) {
     findings.push_back(
         finding("xid.unchecked", "Xids were not checked: there is no kernel log to read."));

@@ -31,11 +31,11 @@ bool under_mps(const Record& record) {
   return detail_of<bool>(record, "mps_client");
 }
 
-std::string note_rules(const Evidence& evidence) {
+std::string note(const Evidence& evidence) {
   return words_for(sharing_of(evidence.record)) + (under_mps(evidence.record) ? ", under MPS" : "");
 }
 
-Findings assess_rules(const Evidence& evidence) {
+Findings assess(const Evidence& evidence) {
   const Sharing expected = expected_sharing(evidence);
   if (sharing_of(evidence.record) != expected) {
     return {finding("sharing.unexpected", fmt::format("Processes ran {}; expected {}.",

@@ -31,7 +31,7 @@ TEST_F(DoctorDriver, AWrongCallIsRefused) {
   write("/job.sh", "#!/bin/sh\n");
   for (const auto& [options, message] : std::map<std::string, std::string>{
            {"--root absent", "--root absent: No such file"},
-           {"--root root/etc", "neither proc nor sys"},
+           {"--root root/etc", "its proc and sys are absent or empty"},
            {"--root ''", "--root"},
            {"--root root --app /absent", "--app /absent: there is no such file under --root"},
            {"--root root --app /job.sh", "give its Python interpreter"},
@@ -202,6 +202,8 @@ TEST_F(DoctorDriver, AGpuOnTheBusThatTheDriverLacksIsNamed) {
   expect_healthy("--expect-gpus 2");
   log("[ 9.0] NVRM: GPU 0000:11:00.0: RmInitAdapter failed! (0x23:0x65:1426)\n");
   expect(doctor(), 1, {"driver.adapter_failed"}, {"at 0000:11:00.0"});
+  log("[ 9.0] NVRM: GPU 0000:11:00.0: RmInitAdapter failed!\n[ 20.0] NVRM: loading NVIDIA UNIX\n");
+  expect(doctor(), 0, {"driver.adapter_failed"});
   log("");
   remove("/proc/driver/nvidia/gpus/" + bus_id(1));
   link(gpu_folder(1) + "/driver", "../vfio-pci");

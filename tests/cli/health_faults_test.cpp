@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "tests/support/causes.hpp"
 #include "tests/support/recorded.hpp"
 #include "tests/support/shell.hpp"
@@ -80,23 +82,25 @@ TEST_F(HealthFaults, OneCorruptInforomOfEightIsNamedEvenWhenCudaIsBroken) {
 TEST_F(HealthFaults, WhatGrowsDuringARunCounts) {
   for (const Symptom& each :
        std::vector<Symptom>{{"corrected=5 uncorrected=1 replays=9 replays_after=10 xid=31", 0, ""},
-                         {"uncorrected=1 uncorrected_after=2", 1, "health.ecc_uncorrected"},
-                         {"uncorrected=3 uncorrected_after=0 lifetime_uncorrected_after=1", 1,
-                          "health.ecc_uncorrected"},
-                         {"corrected_after=1", 0, "health.ecc_corrected"},
-                         {"rows_pending_after=1", 1, "health.remap_pending"},
-                         {"replays_after=9", 0, "health.pcie_errors"},
-                         {"nvlinks_after=17", 1, "health.nvlink_down"},
-                         {"link_recoveries_after=1", 0, "health.nvlink_errors"},
-                         {"xid=48", 1, "xid.hardware"},
-                         {"xid=120", 1, "xid.driver"}}) {
+                            {"uncorrected=1 uncorrected_after=2", 1, "health.ecc_uncorrected"},
+                            {"uncorrected=3 uncorrected_after=0 lifetime_uncorrected_after=1", 1,
+                             "health.ecc_uncorrected"},
+                            {"corrected_after=1", 0, "health.ecc_corrected"},
+                            {"rows_pending_after=1", 1, "health.remap_pending"},
+                            {"replays_after=9", 0, "health.pcie_errors"},
+                            {"nvlinks_after=17", 1, "health.nvlink_down"},
+                            {"link_recoveries_after=1", 0, "health.nvlink_errors"},
+                            {"xid=48", 1, "xid.hardware"},
+                            {"xid=120", 1, "xid.driver"}}) {
     expect(run(each.stand_in, "--only 'health.*,*.device_read'"), each);
   }
 }
 
 TEST_F(HealthFaults, ADriverThatHangsAfterTheRunFailsIt) {
-  expect(run("hang=closing", "--only 'health.*,*.device_read' --timeout-scale 0.05"),
-         {"", 1, "driver.hang"});
+  for (const char* checks : {"health.*,*.atomics", "*.atomics"}) {
+    expect(run("hang=closing", fmt::format("--only '{}' --timeout-scale 0.05", checks)),
+           {checks, 1, "driver.hang"});
+  }
 }
 
 TEST_F(HealthFaults, WithoutNvmlHealthIsNotAPass) {
@@ -139,9 +143,9 @@ TEST_F(HealthFaults, ARealProgramsToolkitAndCodeAreRead) {
 TEST_F(HealthFaults, CountersThatCannotBeTakenFailOnlyWhereThePolicyRequiresThem) {
   folder().write("site.json", R"({"required_checks": ["profiling.counters"]})");
   for (const Symptom& each : std::vector<Symptom>{{"cupti=0", 0, ""},
-                                            {"cupti=35", 1, "profiling.restricted"},
-                                            {"cupti=26", 1, "profiling.counters_held"},
-                                            {"cupti=33", 1, "profiling.unavailable"}}) {
+                                                  {"cupti=35", 1, "profiling.restricted"},
+                                                  {"cupti=26", 1, "profiling.counters_held"},
+                                                  {"cupti=33", 1, "profiling.unavailable"}}) {
     expect(run(each.stand_in, "--only profiling.counters --policy site.json"), each);
     expect(run(each.stand_in, "--only profiling.counters,conformance.atomics"), {each.stand_in});
     Result optional = result();

@@ -62,7 +62,8 @@ TEST(NvidiaSmi, AReportIsJudgedByTheHealthRules) {
 TEST(NvidiaSmi, ARemapThatIsPendingForCorrectedErrorsOnlyWarns) {
   const std::string pending = replaced(made_up_text_report, "Pending : No", "Pending : Yes");
   EXPECT_EQ(imported(pending).verdict, Verdict::fail);
-  EXPECT_EQ(imported(replaced(pending, "Uncorrectable Error", "Correctable Error")).verdict, Verdict::warn);
+  EXPECT_EQ(imported(replaced(pending, "Uncorrectable Error", "Correctable Error")).verdict,
+            Verdict::warn);
 }
 
 using ImportCommand = ShellTest;
@@ -103,14 +104,16 @@ TEST(NvidiaSmi, EveryRealReportIsReadRightlyOrRefused) {
   if (!fs::exists(field_data)) GTEST_SKIP() << "The field data is not at " << field_data;
   const std::map<std::string, std::string> faults{
       {"a10-535-row-remap-pending", "health.remap_pending"},
-      {"a100sxmx4-555", "health.remap_pending"}, {"rtx-3090-v12", "clock.power_limit_lowered"}, {"h100x8-535-power-brake", "clock.power_brake"},
+      {"a100sxmx4-555", "health.remap_pending"},
+      {"rtx-3090-v12", "clock.power_limit_lowered"},
+      {"h100x8-535-power-brake", "clock.power_brake"},
       {"h100x8-535-incomplete", "inventory.report_partial"},
       {"a100-sxm4-v12", "inventory.report_partial"},
       {"gtx-1070-ti", "inventory.report_partial"}};
   const std::map<std::string, std::string> capabilities{
-      {"*A100*", "8.0"},   {"*H[12]00*", "9.0"}, {"* L4*", "8.9"},  {"*4090", "8.9"},
-      {"*A10", "8.6"},     {"*RTX 30[68]0", "8.6"},  {"*2080*", "7.5"}, {"*T4", "7.5"},
-      {"*TITAN V", "7.0"}, {"*P100*", "6.0"},    {"*P400", "6.1"}};
+      {"*A100*", "8.0"},   {"*H[12]00*", "9.0"},    {"* L4*", "8.9"},  {"*4090", "8.9"},
+      {"*A10", "8.6"},     {"*RTX 30[68]0", "8.6"}, {"*2080*", "7.5"}, {"*T4", "7.5"},
+      {"*TITAN V", "7.0"}, {"*P100*", "6.0"},       {"*P400", "6.1"}};
   for (const char* form : {"nvidia-smi-text", "nvidia-smi-xml"}) {
     for (const auto& file : fs::directory_iterator(std::string(field_data) + form)) {
       SCOPED_TRACE(file.path());
@@ -123,7 +126,8 @@ TEST(NvidiaSmi, EveryRealReportIsReadRightlyOrRefused) {
       const Result result = imported(text);
       const auto fault = faults.find(name);
       EXPECT_EQ(join(causes_in(result), " "), fault == faults.end() ? "" : fault->second);
-      EXPECT_EQ(result.verdict == Verdict::fail, contains(name, "pending") || contains(name, "brake"));
+      EXPECT_EQ(result.verdict == Verdict::fail,
+                contains(name, "pending") || contains(name, "brake"));
       if (fault != faults.end() && fault->second.starts_with("inventory")) continue;
       EXPECT_EQ(result.gpus.size(), contains(name, "x8") ? 8U : (contains(name, "x4") ? 4U : 1U));
       for (const Gpu& gpu : result.gpus) {

@@ -64,10 +64,12 @@ TEST(Driver, WhereCudaWorksOnlyWhatOtherUsersWouldMeetCounts) {
 }
 
 TEST(Driver, ACgroupsRefusalIsIncompleteAndAModesFails) {
-  for (const auto& [detail, status] : {std::pair("Operation not permitted", Status::error), std::pair("Permission denied", Status::fail)}) {
+  for (const auto& [detail, status] : {std::pair("Operation not permitted", Status::error),
+                                       std::pair("Permission denied", Status::fail)}) {
     Result result = recorded();
     result.gpus[0].described_by = Describer::files;
-    result.node.system.device_nodes = {{.path = "/dev/nvidia0", .state = NodeState::denied, .detail = detail}};
+    result.node.system.device_nodes = {
+        {.path = "/dev/nvidia0", .state = NodeState::denied, .detail = detail}};
     result = judged(result);
     EXPECT_EQ(record_of(result, "driver.devices").status, status);
   }
@@ -93,7 +95,8 @@ TEST(Profiling, PerfmonServesOnlyFromR565) {
   const char* required = R"({"required_checks": ["profiling.permission"]})";
   EXPECT_THAT(codes_of(judged(result, required), "profiling.permission"), IsEmpty());
   result.node.driver_version = "550.54.15";
-  EXPECT_THAT(codes_of(judged(result, required), "profiling.permission"), ElementsAre("profiling.restricted"));
+  EXPECT_THAT(codes_of(judged(result, required), "profiling.permission"),
+              ElementsAre("profiling.restricted"));
 }
 
 TEST(Driver, TheRangeIncludesItsEndsAndABranchAsAWhole) {
