@@ -35,8 +35,10 @@ void note_complaints(Result& result, const Strings& complaints) {
   for (const std::string& line : complaints) {
     const std::string bus_id = first_bus_id_in(line);
     const auto gpu = std::ranges::find(result.gpus, bus_id, &Gpu::pci_bus_id);
-    if (contains(line, "infoROM is corrupted") && gpu != result.gpus.end() && gpu->health) {
-      gpu->health->set(Reading::inforom_corrupt, 1);
+    if (contains(line, "infoROM is corrupted") && gpu != result.gpus.end()) {
+      Health health = gpu->health.value_or(Health{});
+      health.set(Reading::inforom_corrupt, 1);
+      gpu->health = health;
     } else if (contains(line, "device handle")) {
       log.events.push_back(
           {.kind = EventKind::off_the_bus, .bus_id = bus_id, .count = 1, .text = line});

@@ -13,7 +13,7 @@ class Reader {
   Reader(const Nvml& library, nvml::Device device) : nvml_(&library), device_(device) {}
 
   template <class Symbol>
-  int call(Symbol symbol, auto... arguments) const {
+  [[nodiscard]] int call(Symbol symbol, auto... arguments) const {
     return nvml_->call(symbol, device_, arguments...);
   }
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-
 namespace gpuvet {
 namespace {
 
@@ -12,7 +10,7 @@ template <class Number>
 std::size_t number_at(std::string_view bytes, std::size_t offset) {
   Number value = 0;
   if (offset <= bytes.size() && bytes.size() - offset >= sizeof value) {
-    std::memcpy(&value, bytes.substr(offset).data(), sizeof value);
+    bytes.copy(reinterpret_cast<char*>(&value), sizeof value, offset);
   }
   return value;
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "harness/facts/bus_id.hpp"
 #include "harness/facts/host.hpp"
@@ -52,7 +53,8 @@ DeviceNode examine(const Root& root, const std::string& path,
   if (root.is_live() && access(path.c_str(), R_OK | W_OK) != 0) {
     node.state = NodeState::denied;
     node.detail += ": " + system_error_text();
-  } else if (S_ISCHR(status->st_mode) && wanted_major && *wanted_major != major(status->st_rdev)) {
+  } else if (S_ISCHR(status->st_mode) && wanted_major &&
+             std::cmp_not_equal(*wanted_major, major(status->st_rdev))) {
     node.state = NodeState::stale;
     node.detail = fmt::format("major {}; the module has {}", major(status->st_rdev), *wanted_major);
   } else if (S_ISDIR(status->st_mode)) {

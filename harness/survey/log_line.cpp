@@ -36,7 +36,8 @@ void take_syslog_header(LogLine& line) {
   std::string_view& text = line.message;
   if (text.size() < 20) return;
   const bool classic = text[3] == ' ' && text[6] == ' ' && text[9] == ':' && text[12] == ':';
-  if (!classic && !(is_digit(text[0]) && text[4] == '-' && text[13] == ':')) return;
+  const bool iso = is_digit(text[0]) && text[4] == '-' && text[13] == ':';
+  if (!classic && !iso) return;
   line.date = text.substr(0, text.find(' ', classic ? 15 : 19));
   skip(text, line.date.size());
   // dmesg can give such dates too, with neither host nor tag.

@@ -20,7 +20,7 @@ constexpr Tool known_tools[] = {
 
 /// The toolkit's folder of a wrapped product, or else the program's own folder.
 std::string home_of(const Root& root, const Tool& tool, const std::string& real_path) {
-  const std::string folder = folder_of(real_path);
+  std::string folder = folder_of(real_path);
   if (tool.product.empty() || name_in(folder) != "bin") return folder;
   const Strings inner =
       root.find(fmt::format("{}/{}*/target-linux-*", folder_of(folder), tool.product));
@@ -73,7 +73,7 @@ void take_answer(ToolCopy& copy, const std::string& output) {
     }
   }
   for (const char* marker : {"ersion ", "release "}) {
-    if (std::string version = dotted_number_after(output, marker); !version.empty())
+    if (const std::string version = dotted_number_after(output, marker); !version.empty())
       copy.version = version;
   }
 }

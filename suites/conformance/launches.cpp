@@ -2,6 +2,8 @@
 #include "suites/conformance/rules.hpp"
 
 #ifdef GPUVET_WORKER
+#include <bit>
+
 #include "harness/device/driver_call.hpp"
 #include "harness/util/stopwatch.hpp"
 #include "kernels/conformance.hpp"
@@ -51,9 +53,9 @@ void test_jit(Promises& promises) {
   CUfunction kernel = nullptr;
   promises.must(GPUVET_DRIVER(cuModuleGetFunction, &kernel, loaded, "squares"),
                 "finding the kernel");
-  void* target = squares.get();
+  auto target = std::bit_cast<CUdeviceptr>(squares.get());
   unsigned addend = 0xC0DE;
-  std::array<void*, 2> arguments{static_cast<void*>(&target), &addend};
+  std::array<void*, 2> arguments{&target, &addend};
   promises.must(GPUVET_DRIVER(cuLaunchKernel, kernel, 1U, 1U, 1U, threads, 1U, 1U, 0U, stream.get(),
                               arguments.data(), nullptr),
                 "launching it");
@@ -88,8 +90,7 @@ void test_clusters(Promises& promises) {
 }
 
 void test_errors(Promises& promises) {
-  Context& context = promises.context();
-  const cudaStream_t queue = context.stream().get();
+  const cudaStream_t queue = promises.context().stream().get();
   const auto too_many = static_cast<unsigned>(attribute_of_gpu(cudaDevAttrMaxThreadsPerBlock)) + 1;
   // CUDA 13's runtime passes on the driver's word for these, where earlier ones had their own.
   const auto bad_shape = {cudaErrorInvalidConfiguration, cudaErrorInvalidValue};

@@ -48,7 +48,7 @@ void test_managed(Promises& promises) {
 
 void test_stream_ordered(Promises& promises) {
   Promises::need(cudaDevAttrMemoryPoolsSupported, "memory pools");
-  Context& context = promises.context();
+  const Context& context = promises.context();
   const cudaStream_t queue = context.stream().get();
   // Nothing waits between a free and the next allocation, which may get the same memory.
   for (std::uint32_t round = 1; round <= 4; ++round) {
