@@ -3,6 +3,8 @@ add_custom_target(gpuvet_embed BYPRODUCTS ${embedded}
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
           -DOUTPUT=${embedded} -P ${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake VERBATIM)
 
+find_package(simdjson REQUIRED)
+
 # Everything that needs neither the toolkit nor the driver.
 file(GLOB core_sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/(cli|gtest|device|probe|sharing|worker)/[^/]*$")
@@ -11,7 +13,15 @@ add_dependencies(gpuvet_core gpuvet_embed)
 target_include_directories(gpuvet_core SYSTEM PRIVATE ${VALIJSON_INCLUDE_DIR})
 target_compile_definitions(gpuvet_core PRIVATE VALIJSON_USE_EXCEPTIONS=1)
 target_link_libraries(gpuvet_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-                                  PRIVATE ${gpuvet_file_libraries})
+                                  PRIVATE ${gpuvet_file_libraries} simdjson::simdjson)
+
+# The style and the script of the HTML reports.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.css page/page.js)
+file(READ page/page.css page_style)
+file(READ page/page.js page_script)
+configure_file(page/assets.hpp.in generated/page_assets.hpp @ONLY)
+set_source_files_properties(page/html.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(gpuvet ${cli_sources})
@@ -19,6 +29,7 @@ target_include_directories(gpuvet SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 target_link_libraries(gpuvet PRIVATE gpuvet_descriptors)
 
 if(NOT GPUVET_CUDA)
+  include(${PROJECT_SOURCE_DIR}/scripts/cmake/install.cmake)
   return()
 endif()
 
@@ -41,6 +52,8 @@ add_dependencies(gpuvet gpuvet-worker)
 add_executable(gpuvet-gtest gtest/main.cpp)
 target_link_libraries(gpuvet-gtest PRIVATE gpuvet_descriptors GTest::gtest)
 add_dependencies(gpuvet-gtest gpuvet)
+set(programs_folder ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 configure_file(${PROJECT_SOURCE_DIR}/scripts/cmake/check_tests.cmake.in check_tests.cmake @ONLY)
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES
   ${CMAKE_CURRENT_BINARY_DIR}/check_tests.cmake)
+include(${PROJECT_SOURCE_DIR}/scripts/cmake/install.cmake)

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "harness/import/figures.hpp"
 #include "harness/run/run.hpp"
 
 /// Each command returns the exit code, and throws InputError for a wrong call.
@@ -24,13 +25,17 @@ struct Arguments {
   std::optional<int> expected_gpus;
   double timeout_scale = 1;
   std::string policy;
+  std::string baseline;
   std::optional<std::string> output;
   std::string format = "text";
+  bool redact = false;
+  std::string before;
   std::string file;
   Strings files;
   std::string topic;
   std::string root;
   std::string application;
+  TableOptions table;
 };
 
 int run(const Arguments& arguments, const Catalogue& catalogue);
@@ -44,6 +49,11 @@ int show(const Arguments& arguments, const Catalogue& catalogue);
 int judge(const Arguments& arguments, const Catalogue& catalogue);
 int policy(const Arguments& arguments, const Catalogue& catalogue);
 int validate(const Arguments& arguments, const Catalogue& catalogue);
+int merge(const Arguments& arguments, const Catalogue& catalogue);
+
+int compare(const Arguments& arguments, const Catalogue& catalogue);
+int fleet(const Arguments& arguments, const Catalogue& catalogue);
+int baseline(const Arguments& arguments, const Catalogue& catalogue);
 
 int list(const Arguments& arguments, const Catalogue& catalogue);
 int explain(const Arguments& arguments, const Catalogue& catalogue);

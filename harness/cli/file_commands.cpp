@@ -1,12 +1,12 @@
-#include <filesystem>
-
-#include "harness/cli/commands.hpp"
+#include "harness/baseline/baseline.hpp"
+#include "harness/cli/inputs.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/judge/judge.hpp"
 #include "harness/policy/derive.hpp"
 #include "harness/policy/policy_file.hpp"
 #include "harness/result/codec.hpp"
 #include "harness/result/journal.hpp"
+#include "harness/result/merge.hpp"
 #include "harness/result/result_file.hpp"
 #include "harness/util/files.hpp"
 #include "harness/util/input_error.hpp"
@@ -14,21 +14,6 @@
 /// The commands that read stored results and policies.
 namespace gpuvet::cli {
 namespace {
-
-Policy stored_policy(const Result& result) {
-  return result.policy ? *result.policy : with_defaults();
-}
-
-/// A result, or what a killed run's journal holds of one.
-Result load_result(const std::string& path, const Catalogue& catalogue) {
-  if (std::error_code ignored; std::filesystem::exists(journal_path(path), ignored)) {
-    tell(journal_path(path) + " holds a run that has not ended; give that path to read it");
-  }
-  const std::string text = read_file(path);
-  if (!is_journal(text)) return parse_result(text, path);
-  const Result replayed = replay_journal(text, path);
-  return gpuvet::judge(replayed, stored_policy(replayed), catalogue);
-}
 
 std::string validated_kind(const std::string& path, const Catalogue& catalogue) {
   const std::string text = read_file(path);
@@ -40,22 +25,23 @@ std::string validated_kind(const std::string& path, const Catalogue& catalogue) 
     parse_result(text, path);
     return "result";
   }
+  if (looks_like_baseline(text, path)) {
+    analysis::parse_baseline(text, path);
+    return "baseline";
+  }
   parse_policy(text, path, catalogue);
   return "policy";
 }
 
-}  // namespace
-
-int show(const Arguments& arguments, const Catalogue& catalogue) {
-  print_result(load_result(arguments.file, catalogue), arguments.format);
-  return exit_pass;
-}
-
-int judge(const Arguments& arguments, const Catalogue& catalogue) {
+int judge_again(Result result, const Arguments& arguments, const Catalogue& catalogue) {
   require_distinct(arguments.output, arguments.policy);
-  Result result = load_result(arguments.file, catalogue);
-  Policy policy =
-      arguments.policy.empty() ? stored_policy(result) : load_policy(arguments.policy, catalogue);
+  require_distinct(arguments.output, arguments.baseline);
+  Policy policy = stored_policy(result);
+  // Like the count, a baseline outlasts a change of policy.
+  const auto stored_baseline = policy.baseline;
+  if (!arguments.policy.empty()) policy = load_policy(arguments.policy, catalogue);
+  policy.baseline =
+      arguments.baseline.empty() ? stored_baseline : analysis::load_baseline(arguments.baseline);
   if (arguments.expected_gpus) result.run.expected_gpus = arguments.expected_gpus;
   if (arguments.expected_gpus || !policy.gpu_count) policy.gpu_count = result.run.expected_gpus;
   result = gpuvet::judge(std::move(result), policy, catalogue);
@@ -64,15 +50,34 @@ int judge(const Arguments& arguments, const Catalogue& catalogue) {
   return exit_code(result.verdict);
 }
 
-int policy(const Arguments& arguments, const Catalogue& catalogue) {
-  const std::string text =
-      derive_policy_text(load_result(arguments.file, catalogue), arguments.file);
+}  // namespace
+
+int show(const Arguments& arguments, const Catalogue& catalogue) {
   require_distinct(arguments.output, arguments.file);
-  if (arguments.output) {
-    OutputFile(*arguments.output).write(text);
-  } else {
-    print(text);
+  const Result result = as_shown(load_result(arguments.file, catalogue), arguments);
+  const Style style = arguments.output ? Style{} : Style::of(STDOUT_FILENO);
+  deliver(result_text(result, arguments.format, style), arguments.output);
+  return exit_pass;
+}
+
+int judge(const Arguments& arguments, const Catalogue& catalogue) {
+  require_distinct(arguments.output, arguments.file);
+  return judge_again(load_result(arguments.file, catalogue), arguments, catalogue);
+}
+
+int merge(const Arguments& arguments, const Catalogue& catalogue) {
+  std::vector<Result> parts;
+  for (const std::string& path : arguments.files) {
+    require_distinct(arguments.output, path);
+    parts.push_back(load_result(path, catalogue));
   }
+  return judge_again(merged(std::move(parts), catalogue), arguments, catalogue);
+}
+
+int policy(const Arguments& arguments, const Catalogue& catalogue) {
+  require_distinct(arguments.output, arguments.file);
+  deliver(derive_policy_text(load_result(arguments.file, catalogue), arguments.file),
+          arguments.output);
   return exit_pass;
 }
 

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "harness/cli/commands.hpp"
+#include "harness/export/formats.hpp"
 #include "harness/report/text_report.hpp"
-#include "harness/result/codec.hpp"
 #include "harness/util/files.hpp"
 #include "harness/util/input_error.hpp"
 
@@ -23,9 +23,20 @@ void tell(const std::string& message) {
   write_all(STDERR_FILENO, "gpuvet: " + join(lines, "\n") + '\n');
 }
 
+void deliver(const std::string& text, const std::optional<std::string>& output) {
+  if (output) {
+    OutputFile(*output).write(text);
+  } else {
+    print(text);
+  }
+}
+
+std::string result_text(const Result& result, const std::string& format, Style style) {
+  return format == "text" ? text_report(result, style) : exports::rendered(result, format, style);
+}
+
 void print_result(const Result& result, const std::string& format) {
-  print(format == "json" ? to_json_document(result)
-                         : text_report(result, Style::of(STDOUT_FILENO)));
+  print(result_text(result, format, Style::of(STDOUT_FILENO)));
 }
 
 void require_distinct(const std::optional<std::string>& output, const std::string& input) {

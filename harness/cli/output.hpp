@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "harness/report/style.hpp"
 #include "harness/result/result.hpp"
 
 namespace gpuvet::cli {
@@ -12,6 +13,10 @@ void print(const std::string& text);
 /// A line on standard error.
 void tell(const std::string& message);
 
+/// Into the file, or else to standard output.
+void deliver(const std::string& text, const std::optional<std::string>& output);
+
+std::string result_text(const Result& result, const std::string& format, Style style);
 void print_result(const Result& result, const std::string& format);
 
 /// Throws InputError if `output` is the same file as `input`.

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "harness/baseline/baseline.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/policy/policy_file.hpp"
@@ -45,6 +46,7 @@ std::string temporary_path() {
 
 OutputFile choose_output(const Arguments& arguments) {
   require_distinct(arguments.output, arguments.policy);
+  require_distinct(arguments.output, arguments.baseline);
   if (arguments.output) return OutputFile(*arguments.output);
   try {
     return OutputFile(fresh_name());
@@ -69,7 +71,10 @@ RunOptions run_options(const Arguments& arguments, const Catalogue& catalogue) {
 }
 
 int run(const Arguments& arguments, const Catalogue& catalogue) {
-  const RunOptions options = run_options(arguments, catalogue);
+  RunOptions options = run_options(arguments, catalogue);
+  if (!arguments.baseline.empty()) {
+    options.policy.baseline = analysis::load_baseline(arguments.baseline);
+  }
   Interrupts interrupts;
   const OutputFile output = choose_output(arguments);
   Journal journal(journal_path(output.is_stream() ? temporary_path() : output.path()));

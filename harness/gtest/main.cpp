@@ -1,11 +1,16 @@
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <iostream>
 
+#include "harness/baseline/baseline.hpp"
+#include "harness/judge/judge.hpp"
 #include "harness/policy/policy_file.hpp"
 #include "harness/report/text_report.hpp"
+#include "harness/result/codec.hpp"
 #include "harness/run/run.hpp"
 #include "harness/util/enum_names.hpp"
+#include "harness/util/files.hpp"
 #include "harness/util/input_error.hpp"
 #include "suites/catalogue.hpp"
 
@@ -30,6 +35,13 @@ bool is_inapplicable(const Result& result, const std::string& id) {
   });
 }
 
+/// For gpuvet-ctest to merge. With the pid, since CTest can repeat a test.
+void store_part(const Result& result, const std::string& id) {
+  const std::string folder = variable("GPUVET_RESULTS");
+  if (folder.empty()) return;
+  OutputFile(fmt::format("{}/{}-{}.json", folder, id, getpid())).write(to_json_document(result));
+}
+
 class CheckTest : public testing::Test {
  public:
   CheckTest(std::string id, Policy policy) : id_(std::move(id)), policy_(std::move(policy)) {}
@@ -37,16 +49,25 @@ class CheckTest : public testing::Test {
  private:
   void TestBody() override {
     Interrupts interrupts;
-    const Result result =
+    const auto store = [&](const Result& part) { store_part(part, id_); };
+    // The plan is stored first, so that a test that is killed shows as not measured.
+    Result result =
         run_node({.only = {id_}, .policy = policy_, .workers = {default_worker_program()}},
-                 catalogue(), interrupts);
+                 catalogue(), interrupts, {.planned = store});
+    store(result);
+    // One check may be absent from the baseline; the merged result shows whether all are.
+    std::erase_if(result.findings,
+                  [](const Finding& each) { return each.code == "baseline.unused"; });
+    result.verdict = verdict_of(result);
     // The workers are gone, so Ctrl-C may now do what it usually does.
     if (interrupts.raised()) std::_Exit(128 + SIGINT);
     const std::string report = text_report(result, {});
     if (result.gpus.empty() && variable("GPUVET_ALLOW_NO_GPU") == "1") {
       GTEST_SKIP() << "There is no working GPU, and GPUVET_ALLOW_NO_GPU=1.";
     }
-    if (is_inapplicable(result, id_)) GTEST_SKIP() << table_text(result, {});
+    if (is_inapplicable(result, id_) && worst_effect(result.findings) < Effect::fail) {
+      GTEST_SKIP() << table_text(result, {});
+    }
     record_figures(result, id_);
     if (result.verdict > Verdict::warn) FAIL() << report;
     std::cout << report;
@@ -61,6 +82,9 @@ int run_tests() {
   Policy policy = load_policy(variable("GPUVET_POLICY"), checks);
   // Each test runs one check, so each would lack all the others.
   policy.required_checks.clear();
+  if (const std::string path = variable("GPUVET_BASELINE"); !path.empty()) {
+    policy.baseline = analysis::load_baseline(path);
+  }
   for (const Descriptor& check : checks) {
     if (!check.opt_in.empty()) continue;
     const std::string category = category_of(check.id);

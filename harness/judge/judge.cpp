@@ -5,6 +5,8 @@
 #include <map>
 #include <tuple>
 
+#include "harness/baseline/baseline.hpp"
+
 namespace gpuvet {
 namespace {
 
@@ -63,19 +65,15 @@ Strings narrowing_options(const Run& run) {
   return options;
 }
 
+}  // namespace
+
 Verdict verdict_of(const Result& result) {
-  constexpr std::array by_status{Verdict::pass, Verdict::warn, Verdict::incomplete,
-                                 Verdict::incomplete, Verdict::fail};
-  Verdict verdict =
-      worst_effect(result.findings) >= Effect::skip ? Verdict::incomplete : Verdict::pass;
+  Verdict verdict = verdict_for(worst_effect(result.findings));
   for (const Record& record : result.checks) {
-    if (record.status == Status::skip && !record.required) continue;
-    verdict = std::max(verdict, by_status.at(static_cast<std::size_t>(record.status)));
+    verdict = std::max(verdict, verdict_for(record.status, record.required));
   }
   return verdict;
 }
-
-}  // namespace
 
 Result judge(Result result, const Policy& policy, const Catalogue& catalogue) {
   Strings kept;
@@ -83,7 +81,7 @@ Result judge(Result result, const Policy& policy, const Catalogue& catalogue) {
     const Descriptor* check = find_check(catalogue, record.id);
     if (check != nullptr && check->version == record.version) {
       record = judge_record(result, record, policy, *check);
-    } else {
+    } else if (!is_imported(record)) {
       kept.push_back(fmt::format("{}, version {}", record.id, record.version));
     }
   }
@@ -113,7 +111,15 @@ Result judge(Result result, const Policy& policy, const Catalogue& catalogue) {
   if (verdict_of(result) <= Verdict::warn && !measured_something(result, catalogue)) {
     findings.push_back(finding("run.nothing_measured", "No check measured anything."));
   }
+  if (std::ranges::any_of(result.checks, is_imported)) {
+    findings.push_back(finding("run.imported", "These are another program's figures, unjudged."));
+  }
   result.policy = policy;
+  if (policy.baseline) {
+    std::ranges::move(analysis::run_against_baseline(result, *policy.baseline),
+                      std::back_inserter(findings));
+    result.policy->baseline = analysis::narrowed_to(*policy.baseline, result);
+  }
   result.verdict = verdict_of(result);
   return result;
 }

@@ -9,7 +9,10 @@ namespace gpuvet {
 /// A check that the catalogue lacks, or has in another version, keeps its stored status.
 Result judge(Result result, const Policy& policy, const Catalogue& catalogue);
 
-/// The same for one check of `result`.
+/// From the statuses and the run's findings, as they stand.
+Verdict verdict_of(const Result& result);
+
+/// The same as `judge`, for one check of `result`.
 Record judge_record(const Result& result, Record record, const Policy& policy,
                     const Descriptor& check);
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/policy/baseline.hpp"
+#include "harness/result/finding.hpp"
 #include "harness/util/json_value.hpp"
 #include "harness/util/text.hpp"
 
@@ -34,6 +36,22 @@ struct Tolerance {
   UnknownKeys unknown;
 };
 
+/// How far a figure of healthy GPUs scatters, and the least change of it that matters.
+struct NoiseRule {
+  std::string check;
+  /// A glob; all of the check's when absent.
+  std::optional<std::string> metric;
+  std::optional<double> run_percent;
+  std::optional<double> run_gap_percent;
+  std::optional<double> card_percent;
+  std::optional<double> card_gap_percent;
+  std::optional<Effect> effect;
+  /// Only in the defaults: this percentile of the samples is compared too.
+  std::optional<double> steady_percentile;
+  std::string source;
+  UnknownKeys unknown;
+};
+
 struct DriverRange {
   std::optional<std::string> min;
   std::optional<std::string> max;
@@ -57,6 +75,10 @@ struct Policy {
   Strings required_checks;
   /// For each bound, the first entry that fits and has that bound decides.
   std::vector<Tolerance> tolerances;
+  /// The site's own; results-schema/noise.json comes after them.
+  std::vector<NoiseRule> noise;
+  /// From --baseline.
+  std::optional<Baseline> baseline;
   UnknownKeys unknown;
 };
 

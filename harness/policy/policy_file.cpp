@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/noise/noise.hpp"
 #include "harness/result/codec.hpp"
 #include "harness/util/embedded.hpp"
 #include "harness/util/files.hpp"
@@ -44,6 +45,23 @@ void require_metric(const Tolerance& rule, const Catalogue& catalogue, const std
   }
 }
 
+void require_figure(const NoiseRule& rule, const Catalogue& catalogue, const std::string& place) {
+  if (is_imported({.id = rule.check})) return;
+  require_check(rule.check, catalogue, place);
+  Strings names;
+  for (const Descriptor& check : catalogue) {
+    if (!glob_matches(rule.check, check.id)) continue;
+    Record record{.id = check.id};
+    for (const MetricSpec& metric : check.metrics) record.metrics.push_back({.name = metric.name});
+    for (const auto& figure : analysis::figures_in(record)) names.push_back(figure.name);
+  }
+  const std::string wanted = rule.metric.value_or("*");
+  if (std::ranges::none_of(names, [&](const auto& name) { return glob_matches(wanted, name); })) {
+    throw InputError(fmt::format(R"({}: {} has no metric "{}"; it has {})", place, rule.check,
+                                 wanted, names.empty() ? "none" : join(names, ", ")));
+  }
+}
+
 void require_bounds(const Tolerance& rule, const std::string& place) {
   if (!rule.fail_below_percent && !rule.warn_below_percent && !rule.min && !rule.max) {
     throw InputError(place + ": needs fail_below_percent, warn_below_percent, min or max");
@@ -79,6 +97,9 @@ Policy parse_policy(std::string_view text, const std::string& source, const Cata
     require_check(policy.tolerances[i].check, catalogue, place);
     require_metric(policy.tolerances[i], catalogue, place);
     require_bounds(policy.tolerances[i], place);
+  }
+  for (std::size_t i = 0; i < policy.noise.size(); ++i) {
+    require_figure(policy.noise[i], catalogue, fmt::format("{}: noise[{}]", source, i));
   }
   return policy;
 }

@@ -7,23 +7,6 @@
 namespace gpuvet {
 namespace {
 
-std::string heading(const Result& result) {
-  const Node& node = result.node;
-  std::string line =
-      fmt::format("{}, {}, {}, {}", node.hostname, result.run.started,
-                  result.run.command.empty() ? result.run.level + " level"
-                                             : trim(result.run.command + " " + result.run.source),
-                  node.driver_version.empty() ? "no driver" : "driver " + node.driver_version);
-  for (const auto& [key, value] : result.run.labels) line += fmt::format(", {}={}", key, value);
-  std::string text = printable(line) + '\n';
-  for (const Gpu& gpu : result.gpus) {
-    text +=
-        printable(fmt::format("GPU {}  {}  {}  {}", gpu.index, gpu.name, gpu.pci_bus_id, gpu.uuid));
-    text += '\n';
-  }
-  return text;
-}
-
 std::string tally(const Result& result) {
   std::map<Status, std::size_t> counts;
   std::size_t inapplicable = 0;
@@ -42,24 +25,46 @@ std::string tally(const Result& result) {
 
 }  // namespace
 
-std::string verdict_line(const Result& result, Style style) {
+Strings heading_lines(const Result& result) {
+  const Node& node = result.node;
+  Strings lines{
+      fmt::format("{}, {}, {}, {}", node.hostname, result.run.started,
+                  result.run.command.empty() ? result.run.level + " level"
+                                             : trim(result.run.command + " " + result.run.source),
+                  node.driver_version.empty() ? "no driver" : "driver " + node.driver_version)};
+  for (const auto& [key, value] : result.run.labels) lines[0] += fmt::format(", {}={}", key, value);
+  for (const Gpu& gpu : result.gpus) {
+    lines.push_back(
+        fmt::format("GPU {}  {}  {}  {}", gpu.index, gpu.name, gpu.pci_bus_id, gpu.uuid));
+  }
+  return lines;
+}
+
+std::string verdict_word(Verdict verdict, Style style) {
   constexpr std::array words{"PASS", "WARN", "INCOMPLETE", "FAIL"};
-  constexpr std::array colours{Status::pass, Status::warn, Status::error, Status::fail};
-  const auto verdict = static_cast<std::size_t>(result.verdict);
+  return style.paint(status_for(effect_for(verdict)), words.at(static_cast<std::size_t>(verdict)));
+}
+
+std::string outcome_text(const Result& result) {
   const Run& run = result.run;
-  std::string line =
-      fmt::format("{}: {}; {}, {:.1f} s", style.paint(colours.at(verdict), words.at(verdict)),
-                  tally(result), count_text(result.gpus.size(), "GPU"), run.seconds);
+  std::string line = fmt::format("{}; {}, {:.1f} s", tally(result),
+                                 count_text(result.gpus.size(), "GPU"), run.seconds);
   if (!run.only.empty() || !run.skip.empty() || !run.gpu.empty()) line += "; a partial run";
   if (is_from_files(run)) line += "; from files alone";
   if (!run.expected_gpus && !(result.policy && result.policy->gpu_count) && !result.gpus.empty()) {
     line += "; the GPU count was not checked (--expect-gpus)";
   }
-  return line + ".\n";
+  return line + ".";
+}
+
+std::string verdict_line(const Result& result, Style style) {
+  return verdict_word(result.verdict, style) + ": " + outcome_text(result) + '\n';
 }
 
 std::string text_report(const Result& result, Style style) {
-  return heading(result) + '\n' + table_text(result, style) + '\n' + timelines_text(result) +
+  std::string heading;
+  for (const std::string& line : heading_lines(result)) heading += printable(line) + '\n';
+  return heading + '\n' + table_text(result, style) + '\n' + timelines_text(result) +
          findings_text(result, style) + verdict_line(result, style);
 }
 

@@ -19,6 +19,11 @@ std::string timelines_text(const Result& result);
 /// Each cause once, the worst first, with the checks that it affects and its fix.
 std::string findings_text(const Result& result, Style style);
 
+/// The run, then each GPU.
+Strings heading_lines(const Result& result);
+std::string verdict_word(Verdict verdict, Style style);
+/// What follows that word.
+std::string outcome_text(const Result& result);
 std::string verdict_line(const Result& result, Style style);
 
 }  // namespace gpuvet

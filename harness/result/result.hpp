@@ -24,6 +24,28 @@ constexpr auto names(Verdict /*unused*/) {
   return std::array{"pass", "warn", "incomplete", "fail"};
 }
 
+inline Verdict verdict_for(Effect effect) {
+  constexpr std::array verdicts{Verdict::pass,       Verdict::pass,       Verdict::warn,
+                                Verdict::incomplete, Verdict::incomplete, Verdict::fail};
+  return verdicts.at(static_cast<std::size_t>(effect));
+}
+
+inline Effect effect_for(Verdict verdict) {
+  constexpr std::array effects{Effect::info, Effect::warn, Effect::error, Effect::fail};
+  return effects.at(static_cast<std::size_t>(verdict));
+}
+
+inline Effect effect_for(Status status, bool required) {
+  constexpr std::array effects{Effect::info, Effect::warn, Effect::skip, Effect::error,
+                               Effect::fail};
+  if (status == Status::skip && !required) return Effect::not_applicable;
+  return effects.at(static_cast<std::size_t>(status));
+}
+
+inline Verdict verdict_for(Status status, bool required) {
+  return verdict_for(effect_for(status, required));
+}
+
 inline constexpr const char* doctor_command = "doctor";
 inline constexpr const char* import_command = "import";
 
@@ -68,6 +90,11 @@ struct Result {
   Verdict verdict = Verdict::incomplete;
   UnknownKeys unknown;
 };
+
+/// Whether the check holds another program's figures, which were not verified.
+inline bool is_imported(const Record& record) {
+  return record.id.starts_with("imported.");
+}
 
 /// Null for a check of the node.
 inline const Gpu* gpu_of(const Result& result, const Record& record) {

@@ -8,6 +8,7 @@
 #include "harness/util/embedded.hpp"
 #include "harness/util/input_error.hpp"
 #include "harness/util/json_schema.hpp"
+#include "harness/util/json_text.hpp"
 
 namespace gpuvet {
 namespace {
@@ -17,7 +18,8 @@ bool has_result_keys(const Json& document) {
          document.contains("run");
 }
 
-/// What the schema cannot say.
+}  // namespace
+
 void require_known_gpus(const Result& result, const std::string& source) {
   std::set<int> indices;
   for (const Gpu& gpu : result.gpus) {
@@ -35,27 +37,38 @@ void require_known_gpus(const Result& result, const std::string& source) {
   }
 }
 
-}  // namespace
+void require_format(std::string_view text, const FileFormat& format, const std::string& source) {
+  const Json document = parse_json(text, source);
+  if (!document.contains(format.version_key)) {
+    throw InputError(
+        fmt::format("{}: not a gpuvet {}: it has no {}", source, format.name, format.version_key));
+  }
+  const Json& version = document[format.version_key];
+  const std::string our_major = split(format.version, '.').front();
+  if (version.is_string() && compare_versions(version.get<std::string>(), our_major) > 0) {
+    throw InputError(fmt::format("{}: {} {} needs a newer gpuvet; this one reads {}.x", source,
+                                 format.version_key, version.get<std::string>(), our_major));
+  }
+  require_schema(document, embedded::file(std::string(format.name) + ".schema.json"), source);
+}
 
 Result parse_result(std::string_view text, const std::string& source) {
-  const Json document = parse_json(text, source);
-  if (!has_result_keys(document)) {
-    throw InputError(source + ": not a gpuvet result: it has no schema_version");
-  }
-  const Json version = document.value("schema_version", Json());
-  const std::string our_major = split(current_schema_version, '.').front();
-  if (version.is_string() && compare_versions(version.get<std::string>(), our_major) > 0) {
-    throw InputError(fmt::format("{}: schema version {} needs a newer gpuvet; this one reads {}.x",
-                                 source, version.get<std::string>(), our_major));
-  }
-  require_schema(document, embedded::file("result.schema.json"), source);
-  auto result = from_json_text<Result>(text, source);
+  const std::string json = json_among_lines(text, "schema_version", source);
+  require_format(
+      json, {.name = "result", .version_key = "schema_version", .version = current_schema_version},
+      source);
+  auto result = from_json_text<Result>(json, source);
   require_known_gpus(result, source);
   return result;
 }
 
 bool looks_like_result(std::string_view text, const std::string& source) {
-  return has_result_keys(parse_json(text, source));
+  return has_result_keys(parse_json(json_among_lines(text, "schema_version", source), source));
+}
+
+bool looks_like_baseline(std::string_view text, const std::string& source) {
+  return parse_json(json_among_lines(text, "schema_version", source), source)
+      .contains("baseline_version");
 }
 
 }  // namespace gpuvet

@@ -8,13 +8,50 @@
 
 #include "harness/util/files.hpp"
 #include "harness/util/input_error.hpp"
+#include "harness/util/json_text.hpp"
 #include "harness/util/text.hpp"
 
 namespace gpuvet {
 namespace {
 
-/// Copying and printing recurse, so the depth is bounded where a document comes in.
-constexpr int deepest_nesting = 64;
+/// Watches a document as it is parsed, for what the parser lets through.
+class Limits {
+ public:
+  explicit Limits(std::string source) : source_(std::move(source)) {}
+
+  bool operator()(int depth, Json::parse_event_t event, const Json& parsed) {
+    using Event = Json::parse_event_t;
+    if (depth > deepest_json_nesting) {
+      refuse(fmt::format("is nested too deeply; the limit is {}", deepest_json_nesting));
+    }
+    if (event == Event::object_end || event == Event::array_end) open_.pop_back();
+    if (event == Event::key && !open_.back().keys.insert(parsed.get<std::string>()).second) {
+      refuse(fmt::format("the key {} is given twice", compact_text(parsed)));
+    }
+    if (event != Event::key && event != Event::object_start && event != Event::array_start) {
+      return true;
+    }
+    if (!open_.empty() && (event == Event::key ? open_.back().keys.size()
+                                               : ++open_.back().children) > most_json_members) {
+      refuse(fmt::format("has an object or a list of over {} entries", most_json_members));
+    }
+    if (event != Event::key) open_.emplace_back();
+    return true;
+  }
+
+ private:
+  struct Container {
+    std::set<std::string> keys;
+    std::size_t children = 0;
+  };
+
+  [[noreturn]] void refuse(const std::string& cause) const {
+    throw InputError(source_ + ": " + cause);
+  }
+
+  std::string source_;
+  std::vector<Container> open_;
+};
 
 void append_indented(const Json& value, std::size_t depth, std::string& text) {
   const bool numbers =
@@ -39,25 +76,18 @@ void append_indented(const Json& value, std::size_t depth, std::string& text) {
 }  // namespace
 
 Json parse_json(std::string_view text, const std::string& source) {
+  if (text.size() > most_json_bytes) {
+    throw InputError(
+        fmt::format("{}: larger than {}, the limit for JSON", source, bytes_text(most_json_bytes)));
+  }
   const std::string utf8 = as_utf8(text, source);
   if (trim(utf8).empty()) throw InputError(source + ": is empty");
   // The parser would take a NUL for the end, and drop what follows.
   if (utf8.find('\0') != std::string::npos) {
     throw InputError(source + ": not JSON text: it holds a NUL byte; save it as UTF-8");
   }
-  std::vector<std::set<std::string>> open_objects;
-  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > deepest_nesting) throw InputError(source + ": is nested too deeply");
-    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
-    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
-    if (event == Json::parse_event_t::key &&
-        !open_objects.back().insert(parsed.get<std::string>()).second) {
-      throw InputError(fmt::format("{}: the key {} is given twice", source, compact_text(parsed)));
-    }
-    return true;
-  };
   try {
-    return Json::parse(utf8, watch, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+    return Json::parse(utf8, Limits(source), /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
     const std::string message = error.what();
     throw InputError(

@@ -1,0 +1,56 @@
+#include <fmt/format.h>
+
+#include "harness/baseline/baseline.hpp"
+#include "harness/cli/inputs.hpp"
+#include "harness/cli/output.hpp"
+#include "harness/export/formats.hpp"
+#include "harness/policy/policy_file.hpp"
+#include "harness/result/codec.hpp"
+#include "harness/util/files.hpp"
+
+/// The commands that read many results.
+namespace gpuvet::cli {
+namespace {
+
+std::vector<NoiseRule> site_noise(const Arguments& arguments, const Catalogue& catalogue) {
+  require_distinct(arguments.output, arguments.policy);
+  return load_policy(arguments.policy, catalogue).noise;
+}
+
+int report(const auto& subject, const Arguments& arguments) {
+  const Style style = arguments.output ? Style{} : Style::of(STDOUT_FILENO);
+  deliver(exports::rendered(subject, arguments.format, style), arguments.output);
+  return exit_code(subject.verdict);
+}
+
+}  // namespace
+
+int compare(const Arguments& arguments, const Catalogue& catalogue) {
+  analysis::Pool pool(site_noise(arguments, catalogue));
+  const analysis::Corpus before = load_corpus({arguments.before}, arguments, catalogue, pool);
+  const analysis::Corpus after = load_corpus({arguments.file}, arguments, catalogue, pool);
+  return report(analysis::compare(before, after), arguments);
+}
+
+int fleet(const Arguments& arguments, const Catalogue& catalogue) {
+  analysis::Pool pool(site_noise(arguments, catalogue));
+  const analysis::Corpus corpus = load_corpus(arguments.files, arguments, catalogue, pool);
+  return report(analysis::survey_fleet(corpus), arguments);
+}
+
+int baseline(const Arguments& arguments, const Catalogue& catalogue) {
+  analysis::Pool pool(site_noise(arguments, catalogue));
+  const analysis::Corpus corpus = load_corpus(arguments.files, arguments, catalogue, pool);
+  const Baseline distilled = analysis::distil(corpus);
+  deliver(to_json_document(distilled), arguments.output);
+  const BaselineOrigin& origin = distilled.origin;
+  if (!origin.left_out.empty())
+    tell("left out:\n  " + analysis::some_of(origin.left_out, 10, "\n  "));
+  for (const BaselineModel& model : distilled.models) {
+    tell(fmt::format("the baseline has {} of {}", count_text(model.figures.size(), "figure"),
+                     model.name));
+  }
+  return corpus.unread.empty() ? exit_pass : exit_incomplete;
+}
+
+}  // namespace gpuvet::cli

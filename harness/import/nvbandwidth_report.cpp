@@ -1,0 +1,135 @@
+#include "harness/import/nvbandwidth_report.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/util/escape.hpp"
+#include "harness/util/input_error.hpp"
+#include "harness/util/json.hpp"
+#include "harness/util/json_text.hpp"
+
+namespace gpuvet::nvbandwidth {
+namespace {
+
+std::string after(const std::string& line, std::string_view mark) {
+  return trim(line.substr(line.find(mark) + mark.size()));
+}
+
+std::string text_of(const Json& value) {
+  if (value.is_null()) return {};
+  return value.is_string() ? trim(value.get<std::string>()) : compact_text(value);
+}
+
+TestCase case_of(const Json& json) {
+  const auto text = [&](const char* key) { return text_of(json.value(key, Json())); };
+  TestCase test{.name = text("name"),
+                .description = text("bandwidth_description"),
+                .waived = text("status") == "Waived",
+                .error = text("error")};
+  if (test.error.empty() && text("status") != "Passed") test.error = "status: " + text("status");
+  for (const Json& row : json.value("bandwidth_matrix", Json::array())) {
+    Strings& cells = test.matrix.emplace_back();
+    for (const Json& cell : row) cells.push_back(text_of(cell));
+  }
+  return test;
+}
+
+/// Reads the lines of one test case. Newer versions print several matrices, each with its sum.
+class CaseLines {
+ public:
+  explicit CaseLines(Report& report) : cases_(&report.cases) {}
+
+  void begin(const std::string& name) {
+    name_ = name;
+    cases_->push_back({.name = name, .error = "its output ends early"});
+  }
+
+  void add(const std::string& line) {
+    if (cases_->empty()) return;
+    const Strings cells = words(line);
+    if (contains(line, "(row)") && contains(line, "(column)")) {
+      if (!cases_->back().description.empty()) begin(name_);
+      cases_->back().description = line;
+      has_heading_ = false;
+    }
+    TestCase& test = cases_->back();
+    if (line.starts_with("SUM ") && cells.size() == 3) {
+      test.name = cells[1];
+      test.error.clear();
+    } else if (line.starts_with("Waived") && test.description.empty()) {
+      test.waived = true;
+    } else if (!test.error.empty() && !test.description.empty() && parse_integer(cells.front()) &&
+               std::exchange(has_heading_, true)) {
+      test.matrix.emplace_back(cells.begin() + 1, cells.end());
+    }
+  }
+
+ private:
+  std::vector<TestCase>* cases_;
+  std::string name_;
+  bool has_heading_ = false;
+};
+
+}  // namespace
+
+Report parse_text(std::string_view text, const std::string& source) {
+  if (text.size() > most_json_bytes) {
+    throw InputError(fmt::format("{}: larger than {}", source, bytes_text(most_json_bytes)));
+  }
+  Report report;
+  CaseLines case_lines(report);
+  std::string previous;
+  for (const std::string& raw : split(replaced(std::string(text), "\r", "\n"), '\n')) {
+    const std::string line = trim(raw);
+    if (line.empty()) continue;
+    if (contains(line, "nvbandwidth Version:")) {
+      if (!report.version.empty()) throw InputError(source + ": holds two runs; give each a file");
+      report.version = after(line, "Version:");
+    } else if (glob_matches("Process [0-9]* (*): device *", line)) {
+      throw InputError(source + ": is from a run across nodes, which import does not read");
+    } else if (line.starts_with("Driver Version:")) {
+      report.driver_version = after(line, ":");
+    } else if (glob_matches("Device [0-9]*: *", line)) {
+      // Newer versions print the host's name above the list.
+      if (report.devices.empty() && words(previous).size() == 1) report.hostname = previous;
+      report.devices.push_back(after(line, ":"));
+    } else if (glob_matches("Running *.", line) && words(line).size() == 2) {
+      case_lines.begin(after(line.substr(0, line.size() - 1), " "));
+    } else if (any_glob_matches({"*CUDA_ERROR_*", "*ASSERT*", "ERROR:*", "Error:*"}, line)) {
+      if (report.error.empty()) report.error = line;
+    } else {
+      case_lines.add(line);
+    }
+    previous = line;
+  }
+  return report;
+}
+
+Report parse_json(std::string_view text, const std::string& source) {
+  const Json document = gpuvet::parse_json(json_among_lines(text, "nvbandwidth", source), source);
+  try {
+    const Json& json = document.at("nvbandwidth");
+    const auto field = [&](const char* key) { return text_of(json.value(key, Json())); };
+    Report report{.version = field("version"),
+                  .driver_version = field("Driver Version"),
+                  .hostname = field("Hostname"),
+                  .error = field("error")};
+    // "0: NVIDIA H200 (00000000:3b:00)", and in newer versions ": (host)" after it.
+    for (const Json& entry : json.value("GPU Device list", Json::array())) {
+      const std::string device = after(entry.get<std::string>(), ":");
+      const auto host = device.rfind(": (");
+      if (host != std::string::npos) {
+        report.hostname = device.substr(host + 3, device.size() - host - 4);
+      }
+      report.devices.push_back(device.substr(0, host));
+    }
+    for (const Json& each : json.value("testcases", Json::array())) {
+      report.cases.push_back(case_of(each));
+    }
+    return report;
+  } catch (const Json::exception& error) {
+    throw InputError(
+        fmt::format("{}: not nvbandwidth's JSON: {}", source, after(error.what(), "]")));
+  }
+}
+
+}  // namespace gpuvet::nvbandwidth

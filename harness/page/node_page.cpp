@@ -1,0 +1,113 @@
+#include <fmt/format.h>
+
+#include "harness/page/drawings.hpp"
+#include "harness/report/text_report.hpp"
+#include "harness/util/enum_names.hpp"
+
+namespace gpuvet::page {
+namespace {
+
+Cell gpus_cell(const Record& record) {
+  return {.text = fmt::format("{}", fmt::join(record.gpus, ", "))};
+}
+
+Cell status_cell(const Record& record) {
+  const Effect effect = effect_for(record.status, record.required);
+  return {.text = effect == Effect::not_applicable ? "n/a" : name_of(record.status),
+          .order = static_cast<int>(effect),
+          .tone = record.status};
+}
+
+bool is_quiet(const Record& record) {
+  return verdict_for(record.status, record.required) == Verdict::pass;
+}
+
+std::string note_of(const Record& record) {
+  if (record.status == Status::pass || record.findings.empty()) return record.note;
+  return std::ranges::max_element(record.findings, {}, effect_of)->summary;
+}
+
+Row figure_row(const Record& record, const Metric& metric) {
+  const bool headline = &metric == &record.metrics.front();
+  const double peak = metric.peak.value_or(0);
+  Cell share{.text = headline && !metric.judged.value_or(false) ? "unjudged" : ""};
+  Cell drawing;
+  if (peak > 0) {
+    share = {.text = share_text(metric.value / peak), .order = metric.value / peak};
+    drawing = {.order = share.order,
+               .drawing = bar(metric.value / peak, metric.floor.value_or(0) / peak, record.status)};
+  }
+  return {
+      .cells = {{.text = headline ? record.id : record.id + " " + metric.name},
+                gpus_cell(record),
+                {.text = analysis::amount_text(metric.value, metric.unit), .order = metric.value},
+                share,
+                drawing,
+                status_cell(record),
+                {.text = headline ? note_of(record) : ""}},
+      .quiet = is_quiet(record),
+      .minor = !headline};
+}
+
+bool shows_figures(const Record& record) {
+  // A figure from a check that was disturbed or cut short would mislead.
+  return !record.metrics.empty() && record.status != Status::skip;
+}
+
+Table figures_table(const Result& result) {
+  Table table{.title = "Figures",
+              .headings = {{"Figure"},
+                           {"GPU"},
+                           {"Value", Content::number},
+                           {"Of limit", Content::number},
+                           {"Limit, with a tick at the floor", Content::drawing},
+                           {"Status"},
+                           {"Note"}}};
+  for (const Record& record : result.checks) {
+    if (!shows_figures(record)) continue;
+    for (const Metric& metric : record.metrics) table.rows.push_back(figure_row(record, metric));
+  }
+  return table;
+}
+
+Table other_checks_table(const Result& result) {
+  Table table{.title = "Checks without figures",
+              .headings = {{"Check"}, {"GPU"}, {"Status"}, {"Note"}}};
+  for (const Record& record : result.checks) {
+    if (shows_figures(record)) continue;
+    table.rows.push_back(
+        {.cells = {{.text = record.id}, gpus_cell(record), status_cell(record), {note_of(record)}},
+         .quiet = is_quiet(record)});
+  }
+  return table;
+}
+
+Table sharing_table(const Result& result) {
+  Table table{
+      .title = "Sharing",
+      .headings = {{"Check"}, {"GPU"}, {"When each process ran", Content::drawing}, {"Meaning"}}};
+  for (const Record& record : result.checks) {
+    if (record.description.empty() && record.timeline.empty()) continue;
+    table.rows.push_back({.cells = {{.text = record.id},
+                                    gpus_cell(record),
+                                    {.drawing = timeline(record.timeline)},
+                                    {.text = record.description}},
+                          .quiet = is_quiet(record)});
+  }
+  return table;
+}
+
+}  // namespace
+
+Page page_of(const Result& result) {
+  Page page{.title = result.node.hostname,
+            .verdict = result.verdict,
+            .outcome = outcome_text(result),
+            .facts = heading_lines(result),
+            .actions = actions_of(result),
+            .tables = {figures_table(result), sharing_table(result), other_checks_table(result)}};
+  std::erase_if(page.tables, [](const Table& table) { return table.rows.empty(); });
+  return page;
+}
+
+}  // namespace gpuvet::page

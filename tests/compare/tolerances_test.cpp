@@ -1,0 +1,156 @@
+#include <bit>
+#include <cmath>
+#include <iostream>
+
+#include "tests/compare/made_up.hpp"
+#include "tests/support/shell.hpp"
+
+/// Holds results-schema/noise.json to batches of ten real, healthy runs. The tolerances were set on
+/// batch a, and batch b was taken later. $GPUVET_RUNS names a folder to take instead, and then
+/// every way to split it is tried.
+namespace gpuvet::analysis {
+namespace {
+
+struct Planted {
+  const char* checks;
+  /// With one run a side, and with five.
+  std::array<double, 2> percent;
+};
+
+constexpr std::array<Planted, 5> planted{{{"bandwidth.device_[!t]*", {2, 1}},
+                                          {"bandwidth.device_triad", {2, 1}},
+                                          {"bandwidth.device_to_host", {6, 3}},
+                                          {"compute.gemm_*", {8, 3}},
+                                          {"bandwidth.host_to_device", {20, 20}}}};
+
+struct Split {
+  Corpus before;
+  Corpus after;
+};
+
+class Tolerances : public ShellTest, public testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override {
+    std::string runs = variable("GPUVET_RUNS");
+    if (runs.empty()) {
+      ASSERT_EQ(
+          shell("tar xf '" SOURCE_FOLDER "/results-schema/runs/" + GetParam() + ".tar.gz'").code,
+          0);
+      runs = folder().path();
+    }
+    runs_ = read_corpus({runs}, skim_result, pool_).runs;
+    ASSERT_EQ(runs_.size(), 10);
+  }
+
+  /// Every pair, or one split into halves of seven.
+  void for_each_split(int a_side, const std::function<void(Split)>& visit) const {
+    const int stride = variable("GPUVET_RUNS").empty() ? 7 : 1;
+    for (unsigned chosen = 0, count = 0; chosen < 1024; ++chosen) {
+      if (std::popcount(chosen) != a_side) continue;
+      Split halves;
+      for (unsigned run = 0; run < 10; ++run) {
+        (((chosen >> run) & 1U) != 0 ? halves.before : halves.after).runs.push_back(runs_[run]);
+      }
+      if (a_side == 5 && count++ % static_cast<unsigned>(stride) == 0) visit(halves);
+      if (a_side == 5) continue;
+      for (const Digest& run : halves.after.runs) visit({halves.before, {.runs = {run}}});
+    }
+  }
+
+ private:
+  Pool pool_;
+  std::vector<Digest> runs_;
+};
+
+/// The least loss of a check that this comparison would have called worse.
+double least_loss_found(const Comparison& healthy, const std::string& check) {
+  double least = INFINITY;
+  for (const Change& change : healthy.pairings.at(0).changes) {
+    if (change.series->check != check || change.series->noise.effect != Effect::fail) continue;
+    const Estimate& seen = change.estimate;
+    least = std::min(least, -percent_of(-std::max(seen.margin, seen.gap) - seen.change));
+  }
+  return least;
+}
+
+/// Gives the checks that were slowed.
+std::set<std::string> plant(Corpus& corpus, const Planted& loss, std::size_t which) {
+  std::set<std::string> checks;
+  for (Digest& run : corpus.runs) {
+    for (Figure& figure : run.cards.back().figures) {
+      if (!glob_matches(loss.checks, figure.series->check)) continue;
+      figure.value *= 1 - (loss.percent.at(which) / 100);
+      checks.insert(figure.series->check);
+    }
+  }
+  return checks;
+}
+
+TEST_P(Tolerances, HealthyRunsPassAndPlantedLossesAreFound) {
+  for (const std::size_t which : {0U, 1U}) {
+    int splits = 0;
+    std::map<std::string, double> least;
+    for_each_split(which == 0 ? 1 : 5, [&](Split split) {
+      ++splits;
+      const Comparison healthy = compare(split.before, split.after);
+      EXPECT_THAT(lines_of(healthy.notes), IsEmpty());
+      std::set<std::string> slowed;
+      for (const Planted& loss : planted) {
+        for (const std::string& check : plant(split.after, loss, which)) {
+          slowed.insert(check);
+          least[loss.checks] = std::max(least[loss.checks], least_loss_found(healthy, check));
+        }
+      }
+      EXPECT_EQ(slowed.size(), 14);
+      for (const Note& note : compare(split.before, split.after).notes) {
+        if (note.finding.code == "compare.regression" && effect_of(note.finding) == Effect::fail) {
+          slowed.erase(note.check);
+        }
+      }
+      EXPECT_THAT(slowed, IsEmpty());
+    });
+    for (const auto& [checks, percent] : least) {
+      std::cout << fmt::format("{} a side, {} splits: {} {:.2f}% is found in all\n",
+                               which == 0 ? 1 : 5, splits, checks, percent);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Batch, Tolerances, testing::Values("a"),
+                         [](const auto& batch) { return batch.param; });
+
+TEST(NoiseRules, EveryFigureOfOursHasMeasuredNoise) {
+  for (const Descriptor& check : catalogue()) {
+    for (const MetricSpec& metric : check.metrics) {
+      if (!check.opt_in.empty()) continue;
+      EXPECT_TRUE(noise_of({}, check.id, metric.name).known) << check.id << " " << metric.name;
+    }
+  }
+}
+
+TEST(NoiseRules, ASiteOverridesOneNumberAndKeepsTheRest) {
+  const Policy site = policy_of(R"({"noise": [{"check": "compute.*", "run_percent": 5}]})");
+  const Noise noise = noise_of(site.noise, "compute.gemm_bf16", "sustained");
+  EXPECT_NEAR(percent_of(noise.run), 5, 1e-9);
+  EXPECT_NEAR(percent_of(noise.run_gap), 2, 1e-9);
+  EXPECT_THAT(refusal([] { policy_of(R"({"noise": [{"check": "gem*", "run_percent": 5}]})"); }),
+              HasSubstr("noise[0]: \"gem*\" matches no check"));
+  EXPECT_THAT(refusal([] {
+                policy_of(R"({"noise": [{"check": "memory.*", "metric": "x", "effect": "warn"}]})");
+              }),
+              HasSubstr("has no metric \"x\""));
+}
+
+TEST(Robust, TheBulkIgnoresASlowMinorityAndTakesTheBetterOfTwoHalves) {
+  const Bulk bulk = bulk_of({10.0, 10.1, 9.9, 10.05, 9.95, 10.0, 5, 5.1, 4.9, 1});
+  EXPECT_EQ(bulk.centre, 10);
+  EXPECT_NEAR(bulk.deviation, 0.07, 0.01);
+  EXPECT_EQ(bulk_of({5, 10}).centre, 10);
+  EXPECT_EQ(bulk_of({5, 5.1, 10, 10.3}).centre, 10.3);
+  EXPECT_EQ(mid_mean({1, 2, 3, 4, 100}), 3);
+  EXPECT_EQ(quantile({4, 1, 3, 2}, 0.5), 2.5);
+  EXPECT_NEAR(deviations_for(0.025), 1.96, 0.001);
+}
+
+}  // namespace
+}  // namespace gpuvet::analysis
