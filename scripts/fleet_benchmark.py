@@ -42,7 +42,7 @@ def template(gpuvet: Path, scratch: Path) -> str:
 
 
 def write_fleet(text: str, folder: Path, nodes: int) -> None:
-    folder.mkdir()
+    folder.mkdir(parents=True)
     chance = random.Random(1)
     parts = re.split(r'(?<="value": )([0-9.]+)', text)
     values = [float(part) for part in parts[1::2]]
@@ -72,11 +72,11 @@ def time_fleet(gpuvet: Path, folder: Path, nodes: int) -> tuple[float, float]:
     return seconds, usage.ru_maxrss / 1024
 
 
-def measure(gpuvet: Path, folder: Path, nodes: int, rounds: int) -> tuple[float, float, float]:
-    runs = [(time_python(folder), *time_fleet(gpuvet, folder, nodes)) for _ in range(rounds)]
-    python, fleet, memory = (statistics.median(column) for column in zip(*runs, strict=True))
-    print(f"{nodes:,} results: fleet {fleet:.2f} s in {memory:.0f} MiB; json {python:.2f} s")
-    return python, fleet, memory
+def measure(gpuvet: Path, folder: Path, nodes: int, rounds: int) -> tuple[float, float]:
+    runs = [time_fleet(gpuvet, folder, nodes) for _ in range(rounds)]
+    seconds, memory = (statistics.median(column) for column in zip(*runs, strict=True))
+    print(f"{nodes:,} results: {seconds:.2f} s in {memory:.0f} MiB", flush=True)
+    return seconds, memory
 
 
 def main() -> int:
@@ -84,17 +84,22 @@ def main() -> int:
     parser.add_argument("gpuvet", type=Path, help="the program")
     parser.add_argument("--nodes", type=int, default=1000, help="and then ten times as many")
     parser.add_argument("--rounds", type=int, default=3, help="of which the median counts")
+    parser.add_argument("--keep", type=Path, help="a folder in which the results stay for next time")
     options = parser.parse_args()
     gpuvet = options.gpuvet.resolve()
+    sizes = (options.nodes, 10 * options.nodes)
     with tempfile.TemporaryDirectory() as scratch:
         text = template(gpuvet, Path(scratch, "template.json"))
         print(f"a result has {len(text) / 1e3:.0f} kB")
-        figures = []
-        for nodes in (options.nodes, 10 * options.nodes):
-            write_fleet(text, Path(scratch, str(nodes)), nodes)
-            os.sync()
-            figures.append(measure(gpuvet, Path(scratch, str(nodes)), nodes, options.rounds))
-    (python, small, _), (_, large, memory) = figures
+        folders = [Path(options.keep or scratch, str(nodes)) for nodes in sizes]
+        for folder, nodes in zip(folders, sizes, strict=True):
+            if not folder.exists():
+                write_fleet(text, folder, nodes)
+        os.sync()
+        python = statistics.median(time_python(folders[0]) for _ in range(options.rounds))
+        print(f"json loads {sizes[0]:,} in {python:.2f} s")
+        small, _ = measure(gpuvet, folders[0], sizes[0], options.rounds)
+        large, memory = measure(gpuvet, folders[1], sizes[1], options.rounds)
     print(f"fleet over json: {small / python:.2f} (at most 2)")
     print(f"ten times the results: {large / small:.1f} times as long (at most 12)")
     return 0 if small <= 2 * python and large <= 12 * small and memory < 1024 else 1

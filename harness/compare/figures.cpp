@@ -112,8 +112,8 @@ Note loss_note(const Change& change, const Place& place) {
       estimate.call == Call::worse ? "compare.regression" : "compare.changed",
       fmt::format("{} went from {} to {} ({}).", figure_name(series), figure_text(estimate.before),
                   amount_text(estimate.after, series.unit), change_text(estimate.change)),
-      {fmt::format("{}: the interval is {}, and {:.2g}% matters", series.metric,
-                   interval_text(estimate), percent_of(estimate.gap))});
+      {fmt::format("the interval is {}; a change of {:.3g}% matters", interval_text(estimate),
+                   percent_of(estimate.gap))});
   const Effect effect = std::min(effect_of(found), series.noise.effect);
   return {.finding = with_effect(std::move(found), effect),
           .place = place,

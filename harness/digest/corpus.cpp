@@ -1,5 +1,6 @@
 #include "harness/digest/corpus.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,8 +9,10 @@
 #include <set>
 #include <tuple>
 
+#include "harness/util/file_descriptor.hpp"
 #include "harness/util/files.hpp"
 #include "harness/util/input_error.hpp"
+#include "harness/util/json_text.hpp"
 
 namespace gpuvet::analysis {
 namespace {
@@ -50,6 +53,14 @@ void list_folder(const fs::path& folder, Corpus& corpus, std::set<fs::path>& vis
   }
 }
 
+/// A large fleet does not fit the page cache, and the disk should work while we parse.
+void fetch_early(const std::string& path) {
+  // Opening a pipe would wake its writer.
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return;
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file) posix_fadvise(file.get(), 0, most_json_bytes, POSIX_FADV_WILLNEED);
+}
+
 /// "08:02:20Z" must come before "08:02:20.5Z", and equal "08:02:20+00:00".
 std::string_view instant_of(const Digest& run) {
   return std::string_view(run.started).substr(0, run.started.find_first_of("Z+"));
@@ -82,12 +93,16 @@ Corpus read_corpus(const Strings& paths, const ResultReader& reader, Pool& pool)
   }
   // A copy would narrow an interval as if it were another run.
   std::set<std::pair<std::size_t, std::size_t>> seen;
-  for (const std::string& path : corpus.files) {
+  for (std::size_t next = 0; const std::string& path : corpus.files) {
+    constexpr std::size_t files_ahead = 8;
+    if (++next + files_ahead < corpus.files.size()) fetch_early(corpus.files[next + files_ahead]);
     try {
       const std::string text = read_file(path);
-      const Result result = reader(text, path);
+      const Digest digest = digest_of(reader(text, path), path, pool);
+      // Copied now that the result is gone. Left among its pieces, the digests would break up the
+      // heap, and each file would take longer than the last.
       if (seen.emplace(text.size(), std::hash<std::string>{}(text)).second) {
-        corpus.runs.push_back(digest_of(result, path, pool));
+        corpus.runs.push_back(digest);
       }
     } catch (const InputError& error) {
       corpus.unread.push_back({.path = path, .message = error.what()});

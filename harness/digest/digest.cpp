@@ -112,10 +112,6 @@ Digest digest_of(const Result& result, const std::string& source, Pool& pool) {
   add_faults(digest, result.findings, digest.cards.front().place, {});
   settle(digest.faults);
   digest.verdict = verdict_of(result, digest.faults);
-  for (Card& card : digest.cards) {
-    card.checks.shrink_to_fit();
-    card.figures.shrink_to_fit();
-  }
   return digest;
 }
 

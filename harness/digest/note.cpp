@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <tuple>
 
 namespace gpuvet::analysis {
 
@@ -21,12 +20,10 @@ void settle(Notes& notes) {
   std::ranges::stable_sort(notes, std::greater{}, [](const Note& note) {
     return std::pair(effect_of(note.finding), note.weight);
   });
-  std::map<std::tuple<std::string, int, std::string, Effect>, std::string> first_seen;
+  std::map<NoteKind, std::string> first_seen;
   for (Note& note : notes) {
     if (note.check.empty()) continue;
-    const auto [root, is_new] = first_seen.try_emplace(
-        {note.place.hostname, note.place.gpu_index, note.finding.code, effect_of(note.finding)},
-        note.check);
+    const auto [root, is_new] = first_seen.try_emplace(kind_of(note), note.check);
     if (!is_new && root->second != note.check) note.finding.caused_by = root->second;
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "harness/result/result.hpp"
@@ -31,6 +32,12 @@ using Notes = std::vector<Note>;
 
 /// Outweighs any loss.
 inline constexpr double fault_weight = 1e3;
+
+/// Notes of one kind are about one place, and have one code and effect.
+using NoteKind = std::tuple<std::string, int, std::string, Effect>;
+inline NoteKind kind_of(const Note& note) {
+  return {note.place.hostname, note.place.gpu_index, note.finding.code, effect_of(note.finding)};
+}
 
 /// Puts the worst first. Where one place has the same finding in several checks, the later ones
 /// point to the first.

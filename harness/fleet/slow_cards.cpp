@@ -90,8 +90,7 @@ class Sieve {
     const Crowd& crowd = figure_->crowd;
     const bool of_node = together > 1 || !is_gpu(*seen.card);
     Strings evidence = likely_causes(seen, column_->sources, series_->check, "on its peers");
-    evidence.push_back(fmt::format("{}: among {} the bar is {}", series_->metric,
-                                   count_text(figure_->nodes, "node"),
+    evidence.push_back(fmt::format("among {}, the bar is {}", count_text(figure_->nodes, "node"),
                                    amount_text(figure_->bar, series_->unit)));
     const Finding found = finding(
         of_node ? "fleet.slow_node" : "fleet.slow_gpu",

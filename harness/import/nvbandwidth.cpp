@@ -61,7 +61,7 @@ Record record_for(const std::string& name) {
 
 void add_figures(Result& result, const TestCase& test, const std::string& source) {
   const auto columns = values_by_gpu(test, source);
-  const bool is_latency = contains(test.description, "latency");
+  const bool is_latency = contains(lower_case(test.description), "latency");
   for (std::size_t gpu = 0; gpu < columns.size(); ++gpu) {
     const std::vector<double>& values = columns[gpu];
     if (values.empty()) continue;

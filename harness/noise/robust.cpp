@@ -16,13 +16,14 @@ double mean(Sorted values) {
   return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
 }
 
-/// The half of the values that lie closest together, and of equals the highest.
+/// The half of the values that lie closest together. Never just the lower of two equal halves, or
+/// two slow nodes of four could be the norm.
 Sorted tightest_half(Sorted values) {
   const std::size_t size = (values.size() + 1) / 2;
-  Sorted best = values.first(size);
-  for (std::size_t start = 1; start + size <= values.size(); ++start) {
+  Sorted best = values.last(size);
+  for (std::size_t start = 1 - (values.size() % 2); start + size <= values.size(); ++start) {
     const Sorted half = values.subspan(start, size);
-    if (half.back() - half.front() <= best.back() - best.front()) best = half;
+    if (half.back() - half.front() < best.back() - best.front()) best = half;
   }
   return best;
 }

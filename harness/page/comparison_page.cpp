@@ -40,7 +40,9 @@ Row row_of(const Change& change, const Pairing& pairing, bool brief) {
                     value_cell(estimate.before, change.before),
                     value_cell(estimate.after, change.after),
                     {.text = series.unit}},
-          .quiet = estimate.call != Call::not_comparable && estimate.call != Call::side_by_side && std::abs(estimate.change) < estimate.gap};
+          .quiet = estimate.call != Call::not_comparable && estimate.call != Call::side_by_side &&
+                   std::abs(estimate.change) < estimate.gap};
+  row.quiet = row.quiet || series.noise.effect == Effect::info;
   const bool has_news = is_loss(estimate.call) || estimate.call == Call::better;
   row.minor = series.noise.effect == Effect::info || (!has_news && (brief || !series.headline));
   const bool compared = estimate.call != Call::not_comparable;

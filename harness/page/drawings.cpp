@@ -65,14 +65,15 @@ Drawing interval(const analysis::Estimate& estimate, Status tone) {
 
 Drawing ranges(const analysis::Change& change) {
   const double low = std::min(change.before.low, change.after.low);
-  const double size = std::max(change.before.high, change.after.high) - low;
-  const auto x = [&](double value) { return at(0.03 + (0.94 * (value - low) / size)); };
+  const double high = std::max(change.before.high, change.after.high);
+  // No closer than the gap, or a steady figure would look as wide as a wild one.
+  const double size = 1.06 * std::max(high - low, 2 * change.estimate.gap * change.estimate.before);
+  const auto x = [&](double value) { return at(0.5 + ((value - ((low + high) / 2)) / size)); };
   const auto side = [&](const char* style, const analysis::Extent& extent, double centre,
                         double y) {
     return box(style, x(extent.low), y + 2, x(extent.high) - x(extent.low), 3) +
            box(style, x(centre), y, 3, 7);
   };
-  if (!(size > 0)) return {};
   return picture("ranges", width, 16,
                  side("earlier", change.before, change.estimate.before, 0) +
                      side("later", change.after, change.estimate.after, 9));
@@ -134,6 +135,7 @@ Drawing heat_row(const std::vector<Heat>& heat) {
     }
     first = end;
   }
+  shapes += fmt::format(R"(<path class="grid" d="M9 7H{:g}"/>)", across);
   return picture("heat", across, 14, shapes);
 }
 

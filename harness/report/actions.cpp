@@ -12,26 +12,35 @@ namespace {
 
 using analysis::Note;
 
-/// The first note of each place and kind, with the summaries of the later ones as evidence.
+/// A few notes are given in full, and many by their checks alone.
+void add_followers(Note& root, const std::vector<const Note*>& followers) {
+  Strings checks;
+  for (const Note* note : followers) {
+    if (followers.size() <= 3) {
+      root.finding.evidence.push_back("also: " + note->finding.summary);
+    } else if (note->check != root.check && std::ranges::count(checks, note->check) == 0) {
+      checks.push_back(note->check);
+    }
+  }
+  if (!checks.empty()) root.finding.evidence.push_back("also in " + join(checks, ", "));
+}
+
+/// The first note of each place and kind, which names the later ones.
 analysis::Notes merged_by_place(const analysis::Notes& notes) {
   analysis::Notes merged;
-  std::map<std::tuple<std::string, int, std::string, Effect>, std::size_t> roots;
+  std::map<analysis::NoteKind, std::size_t> roots;
+  std::map<std::size_t, std::vector<const Note*>> followers;
   for (const Note& note : notes) {
-    const Finding& found = note.finding;
-    std::size_t root = merged.size();
-    if (!note.check.empty()) {
-      root =
-          roots
-              .try_emplace(
-                  {note.place.hostname, note.place.gpu_index, found.code, effect_of(found)}, root)
-              .first->second;
-    }
+    const std::size_t root = note.check.empty()
+                                 ? merged.size()
+                                 : roots.try_emplace(kind_of(note), merged.size()).first->second;
     if (root == merged.size()) {
       merged.push_back(note);
     } else {
-      merged[root].finding.evidence.push_back("also: " + found.summary);
+      followers[root].push_back(&note);
     }
   }
+  for (const auto& [root, later] : followers) add_followers(merged[root], later);
   return merged;
 }
 
@@ -56,10 +65,14 @@ Actions actions_of(const Result& result) {
 Actions actions_of(const analysis::Notes& notes) {
   Actions actions;
   std::vector<Strings> places;
-  std::map<std::tuple<std::string, std::string, Effect>, std::size_t> known;
+  std::map<std::tuple<std::string, std::string, Effect, Strings>, std::size_t> known;
   for (Note& note : merged_by_place(notes)) {
+    // Places that are alike in their first finding may differ in what follows it.
+    Strings followers = note.finding.evidence;
+    std::erase_if(followers, [](const std::string& line) { return !line.starts_with("also"); });
     const auto [entry, is_new] = known.try_emplace(
-        {note.finding.code, note.finding.summary, effect_of(note.finding)}, actions.size());
+        {note.finding.code, note.finding.summary, effect_of(note.finding), followers},
+        actions.size());
     if (is_new) {
       actions.push_back({.finding = std::move(note.finding)});
       places.emplace_back();

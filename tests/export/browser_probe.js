@@ -1,11 +1,11 @@
 // Appended to a report by formats_test.cpp. It uses the page as a reader would, and leaves what it
-// saw in the title. The first table must be a fleet's nodes, or any table with a first column.
+// saw in the title.
 "use strict";
 {
   const start = performance.now();
   const table = document.querySelector("table");
   const visible = () => Array.from(table.tBodies[0].rows).filter((row) => row.offsetHeight > 0);
-  const first = () => visible()[0].cells[0].textContent;
+  const first = () => encodeURIComponent(visible()[0].cells[0].textContent);
   const seen = [`rows=${visible().length}`, `first=${first()}`];
   const heading = table.querySelector("th");
   heading.click();

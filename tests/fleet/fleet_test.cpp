@@ -116,7 +116,8 @@ TEST_F(Fleets, TakesEachNodesNewestRunWhichNoDoctorClears) {
 }
 
 /// Made-up fleets of eight-GPU nodes with every figure of a standard run. Half of each variance
-/// is shared within a node. $GPUVET_NODES sets how many nodes each kind of fleet adds up to.
+/// is shared within a node. $GPUVET_NODES sets how many nodes each size of fleet adds up to, and
+/// adds heavy tails with an eighth as many.
 class Simulation {
  public:
   /// `freedom` is of Student's distribution, whose tails are heavy; zero for a normal one.
@@ -154,6 +155,7 @@ class Simulation {
         "1,000)\n",
         freedom_, fleet_size, found, slowed, score.found_percent, alarms, healthy,
         score.alarms_per_thousand);
+    std::cout.flush();
     return score;
   }
 
@@ -197,7 +199,7 @@ TEST(SimulatedFleets, SlowGpusAreFoundWithFewFalseAlarms) {
     EXPECT_GE(score.found_percent, 99);
     EXPECT_LE(score.alarms_per_thousand, 1);
     if (!asked) continue;
-    for (const double freedom : {10, 5, 3}) Simulation(freedom).run(size, nodes);
+    for (const double freedom : {10, 5, 3}) Simulation(freedom).run(size, nodes / 8);
   }
 }
 
