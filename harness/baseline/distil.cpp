@@ -89,14 +89,12 @@ BaselineFigure figure_of(const Series& series, std::vector<CardRuns> cards, Stri
 
 void add_stack(BaselineModel& stored, const Sightings& newest) {
   std::map<std::string, std::map<std::string, int>> counts;
-  Numbers gpus;
   for (const Sighting& seen : newest) {
-    gpus.push_back(static_cast<double>(gpu_count(*seen.run)));
     for (const Card* card : {seen.card, &seen.run->cards.front()}) {
       for (const Setting& setting : card->settings) ++counts[*setting.name][*setting.value];
     }
   }
-  stored.gpus_per_node = static_cast<int>(quantile(gpus, 0.5));
+  stored.gpus_per_node = static_cast<int>(usual_gpu_count(newest));
   for (const auto& [name, values] : counts) {
     stored.settings[name] =
         std::ranges::max_element(values, {}, [](const auto& entry) { return entry.second; })->first;

@@ -57,12 +57,12 @@ Note loss_of_gpus(const Digest& run, std::size_t expected, Place place, Strings 
           .weight = 2 * fault_weight};
 }
 
-std::size_t usual_gpu_count(const Corpus& corpus, const Model* model) {
-  Numbers counts;
-  for (const Digest& run : corpus.runs) {
-    if (run.cards.back().model == model) counts.push_back(static_cast<double>(gpu_count(run)));
-  }
-  return counts.empty() ? 0 : static_cast<std::size_t>(quantile(counts, 0.5));
+std::unordered_map<const Model*, std::size_t> usual_gpu_counts(const Corpus& corpus) {
+  std::unordered_map<const Model*, Sightings> nodes;
+  for (const Digest& run : corpus.runs) nodes[run.cards.back().model].push_back({.run = &run});
+  std::unordered_map<const Model*, std::size_t> counts;
+  for (const auto& [model, like] : nodes) counts[model] = usual_gpu_count(like);
+  return counts;
 }
 
 /// Gives whether the two have a GPU in common, or are known by their name alone.
@@ -99,6 +99,7 @@ bool compare_machine(const Digest& earlier, const Digest& run, std::set<std::str
 
 void compare_inventory(const Corpus& before, const Corpus& after, Comparison& comparison) {
   const Owners owners = owners_of(before);
+  auto usual_counts = usual_gpu_counts(before);
   std::set<std::string> reported;
   std::set<std::string> present;
   bool same_cluster = false;
@@ -109,7 +110,7 @@ void compare_inventory(const Corpus& before, const Corpus& after, Comparison& co
       same_cluster = compare_machine(*earlier, run, reported, comparison) || same_cluster;
       continue;
     }
-    const std::size_t usual = usual_gpu_count(before, run.cards.back().model);
+    const std::size_t usual = usual_counts[run.cards.back().model];
     if (run.lists_all_gpus && has_lost_gpus(gpu_count(run), usual) &&
         reported.insert(run.hostname).second) {
       comparison.notes.push_back(loss_of_gpus(run, usual, {}, {"this is another machine"}));

@@ -34,6 +34,13 @@ std::vector<Histories> by_model(const Histories& histories) {
   return groups;
 }
 
+std::size_t usual_gpu_count(const Sightings& sightings) {
+  std::vector<std::size_t> counts;
+  for (const Sighting& seen : sightings) counts.push_back(gpu_count(*seen.run));
+  std::ranges::sort(counts);
+  return counts.at(counts.size() / 2);
+}
+
 Provenance provenance_of(const std::vector<Digest>& runs) {
   std::set<std::string> hostnames;
   for (const Digest& run : runs) hostnames.insert(run.hostname);

@@ -30,6 +30,9 @@ inline const Model* model_of(const Histories& group) {
   return newest_card(*group.front()).model;
 }
 
+/// The median over the runs; of two counts that are equally common, the higher.
+std::size_t usual_gpu_count(const Sightings& sightings);
+
 /// Where some runs come from.
 struct Provenance {
   std::size_t results = 0;

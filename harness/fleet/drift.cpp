@@ -53,11 +53,9 @@ void note_drift(const Drift& drift, std::size_t model_count, Notes& notes) {
 }
 
 void note_lost_gpus(const Nodes& nodes, Notes& notes) {
-  Numbers counts;
-  for (const Digest* run : nodes) counts.push_back(static_cast<double>(gpu_count(*run)));
-  // Of two counts that are equally common, the higher is the whole one.
-  std::ranges::sort(counts);
-  const auto usual = static_cast<std::size_t>(counts[counts.size() / 2]);
+  Sightings all;
+  for (const Digest* run : nodes) all.push_back({.run = run});
+  const std::size_t usual = usual_gpu_count(all);
   for (const Digest* run : nodes) {
     if (!run->lists_all_gpus || !has_lost_gpus(gpu_count(*run), usual)) continue;
     const std::string summary = fmt::format("The node has {}, where its peers have {}.",

@@ -8,11 +8,20 @@
 namespace gpuvet::analysis {
 namespace {
 
+/// The fullest first. A later result of a lesser kind has not measured what a run did, and cannot
+/// clear its faults.
+enum class Fullness : std::uint8_t { measured, imported_figures, facts_only };
+
+Fullness fullness_of(const Digest& run) {
+  if (run.command == "run") return Fullness::measured;
+  return run.lists_all_gpus ? Fullness::facts_only : Fullness::imported_figures;
+}
+
 /// Machines that share a name, such as "localhost", would hide each other.
 void note_other_gpus(const std::vector<const Digest*>& runs, const Digest& chosen, Notes& notes) {
   Strings others;
   for (const Digest* run : runs) {
-    if (run->command != chosen.command || !has_other_gpus(*run, chosen)) continue;
+    if (fullness_of(*run) != fullness_of(chosen) || !has_other_gpus(*run, chosen)) continue;
     others.push_back(fmt::format("{}, whose verdict is {}", run->source, name_of(run->verdict)));
   }
   if (others.empty()) return;
@@ -30,14 +39,14 @@ std::vector<const Digest*> newest_of_each_node(const Corpus& corpus, Notes& note
   for (const Digest& run : corpus.runs) by_name[run.hostname].push_back(&run);
   std::vector<const Digest*> newest;
   for (const auto& [name, runs] : by_name) {
-    std::map<std::string, const Digest*> by_command;
-    for (const Digest* run : runs) by_command[run->command] = run;
-    // A later `doctor` or import has not measured what a run did, and cannot clear its faults.
-    const Digest* chosen = by_command.contains("run") ? by_command["run"] : runs.back();
+    std::map<Fullness, const Digest*> by_fullness;
+    for (const Digest* run : runs) by_fullness[fullness_of(*run)] = run;
+    const Digest* chosen = by_fullness.begin()->second;
     newest.push_back(chosen);
-    note_own_verdict(*chosen, notes);
-    for (const auto& [command, run] : by_command) {
-      if (run > chosen) note_own_verdict(*run, notes);
+    for (const auto& [fullness, run] : by_fullness) {
+      // A run has checked all that an earlier `doctor` did.
+      if (run >= chosen || fullness_of(*chosen) != Fullness::measured)
+        note_own_verdict(*run, notes);
     }
     note_other_gpus(runs, *chosen, notes);
   }

@@ -106,7 +106,7 @@ Start find_header(std::string_view text, const std::string& column, const std::s
 
 bool is_rule(const Strings& cells) {
   return std::ranges::all_of(cells, [](const std::string& cell) {
-    return cell.find_first_not_of("-=:") == std::string::npos;
+    return cell.find_first_not_of("-=:`") == std::string::npos;
   });
 }
 

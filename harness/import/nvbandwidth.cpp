@@ -61,14 +61,19 @@ Record record_for(const std::string& name) {
 
 void add_figures(Result& result, const TestCase& test, const std::string& source) {
   const auto columns = values_by_gpu(test, source);
-  const bool is_latency = contains(lower_case(test.description), "latency");
+  const std::string unit = bracketed(test.description);
+  const bool is_latency = unit == "ns";
+  if (!is_latency && unit != "GB/s") {
+    throw InputError(fmt::format(R"x({}: the heading of {} ends in neither "(GB/s)" nor "(ns)")x",
+                                 source, test.name));
+  }
   for (std::size_t gpu = 0; gpu < columns.size(); ++gpu) {
     const std::vector<double>& values = columns[gpu];
     if (values.empty()) continue;
     Record record = record_for(test.name);
     record.gpus = {static_cast<int>(gpu)};
     Metric metric{.name = is_latency ? "latency" : "rate",
-                  .unit = bracketed(test.description),
+                  .unit = unit,
                   .better = is_latency ? Better::lower : Better::higher,
                   .value = median(values),
                   .samples = values,

@@ -43,7 +43,8 @@ class Redactor {
       }
     }
     for (const Gpu& gpu : result.gpus) {
-      hide(gpu.serial, "serial-" + digits_for(gpu.serial).substr(0, 10));
+      // Some cards report "0".
+      if (gpu.serial.size() > 1) hide(gpu.serial, "serial-" + digits_for(gpu.serial).substr(0, 10));
       if (!is_uuid(std::string_view(gpu.uuid).substr(std::min<std::size_t>(4, gpu.uuid.size())))) {
         hide(gpu.uuid, "GPU-" + uuid_for(gpu.uuid));
       }

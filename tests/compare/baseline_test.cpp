@@ -1,6 +1,6 @@
 #include "harness/baseline/baseline.hpp"
 
-#include "harness/result/merge.hpp"
+#include "harness/judge/merge.hpp"
 #include "harness/util/embedded.hpp"
 #include "tests/compare/made_up.hpp"
 
@@ -146,6 +146,9 @@ TEST(Merge, KeepsTheWorstRunOfACheckAndAGpuThatWasAbsentFails) {
   EXPECT_THAT(good.run.only, ElementsAre(read, "memory.sweep"));
   EXPECT_EQ(whole({judged(scaled(first, read, 0.5)), first, second}).verdict, Verdict::fail);
   EXPECT_EQ(whole({first, without_gpu(second, 1)}).verdict, Verdict::fail);
+  Result unseen = judged(made_up_node("a", 2, {"memory.sweep"}));
+  unseen.node.driver_version = unseen.node.libcuda.version = "535.1";
+  EXPECT_EQ(whole({first, unseen, second}).node.driver_version, "535.1");
   EXPECT_THAT(refusal([&] { whole({first, made_up_node("b")}); }), HasSubstr("one node's"));
 }
 

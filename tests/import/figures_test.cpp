@@ -20,10 +20,12 @@ Strings figures_of(const std::vector<Result>& results) {
     for (const Record& record : result.checks) {
       const Gpu* gpu = gpu_of(result, record);
       const std::string figure =
-          record.metrics.empty() ? "none"
-                                 : fmt::format("{:g} {}", record.metrics[0].value, record.metrics[0].unit);
-      lines.push_back(join(
-          words(fmt::format("{} {} {}", result.node.hostname, gpu != nullptr ? gpu->uuid : "", figure)), " "));
+          record.metrics.empty()
+              ? "none"
+              : fmt::format("{:g} {}", record.metrics[0].value, record.metrics[0].unit);
+      lines.push_back(join(words(fmt::format("{} {} {}", result.node.hostname,
+                                             gpu != nullptr ? gpu->uuid : "", figure)),
+                           " "));
     }
   }
   return lines;
@@ -45,10 +47,13 @@ TEST(Tables, EveryWayToSaveOneGivesTheSameFigures) {
            "sep=;\nhost;gpu;rate\na;x;1234,5\nb;y;987\n",
            "host;gpu;rate\na;x;1.234,50\nb;y;987,00\n",
            "host\tgpu\trate\na\tx\t1\u00A0234,5\nb\ty\t987\n",
-           "Rate\nBurn-in of May,,\n\n,,\n Host , GPU , Rate \na, x, \"1,234.5\"\n,,\n\nb,y,9.87E+2\n",
-           "host,gpu,rate,\na,x,1234.5,\nhost,gpu,rate,\nb,y,987,\nTotal,,2221.5,\nMade by a script\n",
-           "\"host\",\"note\",\"gpu\",\"rate\"\na,\"says \"\"hi\"\",\nthen more\",x,1234.5\nb,\xB0,y,987\n",
-           "| host | gpu | rate |\n|---|---|--:|\n| a | x | 1234.5 |\n| b | y | 987 |\n",
+           "Rate\nBurn-in of May,,\n\n,,\n Host , GPU , Rate \na, x, "
+           "\"1,234.5\"\n,,\n\nb,y,9.87E+2\n",
+           "host,gpu,rate,\na,x,1234.5,\nhost,gpu,rate,\nb,y,987,\nTotal,,2221.5,\nMade by a "
+           "script\n",
+           "\"host\",\"note\",\"gpu\",\"rate\"\na,\"says \"\"hi\"\",\nthen "
+           "more\",x,1234.5\nb,\xB0,y,987\n",
+           "```\n| host | gpu | rate |\n|---|---|--:|\n| a | x | 1234.5 |\n| b | y | 987 |\n```\n",
        }) {
     EXPECT_THAT(table(text), ElementsAre("a x 1234.5", "b y 987")) << text;
   }
@@ -56,10 +61,12 @@ TEST(Tables, EveryWayToSaveOneGivesTheSameFigures) {
 
 TEST(Tables, WhatCouldBeMisreadIsRefusedWithItsLine) {
   const std::string head = "host,gpu,rate\na,x,12\n";
-  EXPECT_THAT(refusal_of(head + "b,y,\"1,234\"\n"), HasSubstr("t.csv: line 3: \"1,234\" in the column rate could be read in two ways"));
+  EXPECT_THAT(refusal_of(head + "b,y,\"1,234\"\n"),
+              HasSubstr("t.csv: line 3: \"1,234\" in the column rate could be read in two ways"));
   EXPECT_THAT(refusal_of("host;gpu;rate\na;x;1.234\n"), HasSubstr("--decimal"));
   EXPECT_THAT(refusal_of("host;gpu;rate\na;x;1.5\nb;y;1,5\n"), HasSubstr("another decimal mark"));
-  EXPECT_THAT(refusal_of(head + "b,y,12,5\n"), HasSubstr("line 3: 4 cells, where the header has 3"));
+  EXPECT_THAT(refusal_of(head + "b,y,12,5\n"),
+              HasSubstr("line 3: 4 cells, where the header has 3"));
   EXPECT_THAT(refusal_of(head + "b,y"), HasSubstr("line 3: 2 cells"));
   EXPECT_THAT(refusal_of(head + "b,y,\"5\n"), HasSubstr("never closed"));
   EXPECT_THAT(refusal_of(head + "b,y,fast\n"), HasSubstr("is not a number"));
@@ -82,8 +89,9 @@ TEST(Tables, RowsFindTheirGpuAndNode) {
               ElementsAre("a a:0 2", "b b:0 4", "b b:1 none"));
   EXPECT_THAT(table("host,gpu,rate\n,x,1\na,x,3\n,y,5\n"), ElementsAre("a x 2", "y y 5"));
   EXPECT_THAT(table("rate\n1,5\n2,5\n", {.value = "rate", .better = "higher"}), ElementsAre("t 2"));
-  EXPECT_THAT(table("host,rate\na,0 ms\nb,2 ms\n", {.value = "rate", .better = "lower", .node = "host"}),
-              ElementsAre("a none", "b 2 ms"));
+  EXPECT_THAT(
+      table("host,rate\na,0 ms\nb,2 ms\n", {.value = "rate", .better = "lower", .node = "host"}),
+      ElementsAre("a none", "b 2 ms"));
 }
 
 TEST(Tables, ALongTableNeedsItsFigureChosen) {
@@ -132,8 +140,8 @@ WARNING: and one after }
 )x";
 
 TEST(Nvbandwidth, TextAndJsonGiveTheSameFiguresUnderTheirOwnNames) {
-  for (const std::string& text : {std::string(report_text), replaced(report_text, "\n", "\r\n"),
-                                  std::string(report_json)}) {
+  for (const std::string& text :
+       {std::string(report_text), replaced(report_text, "\n", "\r\n"), std::string(report_json)}) {
     ASSERT_TRUE(is_nvbandwidth_output(text));
     const Result result = read_nvbandwidth(text, "r.txt");
     EXPECT_THAT(figures_of({result}),
@@ -153,6 +161,8 @@ TEST(Nvbandwidth, ARunThatWasCutShortOrFailedHasAnError) {
     EXPECT_THAT(figures_of({read_nvbandwidth(broken, "r.txt")}), testing::Contains("n7 none"));
   }
   EXPECT_THAT(refusal([&] { read_nvbandwidth(text + text, "r.txt"); }), HasSubstr("two runs"));
+  EXPECT_THAT(refusal([&] { read_nvbandwidth(replaced(text, "(ns)", ""), "r.txt"); }),
+              HasSubstr("ends in neither"));
   EXPECT_THAT(refusal([] { read_nvbandwidth(std::string(report_json, 300), "r.txt"); }),
               HasSubstr("r.txt: not valid JSON"));
   EXPECT_THAT(refusal([&] { read_nvbandwidth(replaced(text, "12.50", "-nan"), "r.txt"); }),

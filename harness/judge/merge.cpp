@@ -1,7 +1,9 @@
-#include "harness/result/merge.hpp"
+#include "harness/judge/merge.hpp"
 
 #include <fmt/format.h>
 
+#include "harness/judge/judge.hpp"
+#include "harness/plan/plan.hpp"
 #include "harness/util/input_error.hpp"
 
 namespace gpuvet {
@@ -11,16 +13,27 @@ Effect effect_of(const Record& record) {
   return effect_for(record.status, record.required);
 }
 
-/// Checks of facts are judged from the one set that a result has, so the worst set must be it.
-const Result& with_worst_facts(const std::vector<Result>& parts, const Catalogue& catalogue) {
-  return *std::ranges::max_element(parts, {}, [&](const Result& part) {
-    Effect worst = Effect::info;
-    for (const Record& record : part.checks) {
-      const Descriptor* check = find_check(catalogue, record.id);
-      if (check != nullptr && is_passive(*check)) worst = std::max(worst, effect_of(record));
-    }
-    return std::pair(worst, &part);
+/// A result has one set of facts, so the worst set must be it: an Xid during a product is only in
+/// that part's facts, and the check that would see it ran in another.
+const Result& with_worst_facts(const std::vector<Result>& parts, Catalogue checks) {
+  std::erase_if(checks, [&](const Descriptor& check) {
+    return !is_passive(check) || std::ranges::none_of(parts, [&](const Result& part) {
+      return std::ranges::count(part.checks, check.id, &Record::id) > 0;
+    });
   });
+  std::vector<std::pair<Effect, std::size_t>> ranks;
+  for (const Result& part : parts) {
+    std::vector<int> gpus;
+    for (const Gpu& gpu : part.gpus) gpus.push_back(gpu.index);
+    const Policy policy = part.policy.value_or(Policy{});
+    Effect worst = Effect::info;
+    for (const Record& record : make_plan(part, checks, gpus)) {
+      worst = std::max(
+          worst, effect_of(judge_record(part, record, policy, *find_check(checks, record.id))));
+    }
+    ranks.emplace_back(worst, ranks.size());
+  }
+  return parts.at(std::ranges::max(ranks).second);
 }
 
 bool is_same_gpu(const Gpu& a, const Gpu& b) {
