@@ -37,7 +37,7 @@ def template(gpuvet: Path, scratch: Path) -> str:
         for gpus in ([[gpu] for gpu in range(GPUS)] if check["gpus"] else [[]])
     ]
     scratch.write_text(json.dumps(result))
-    show = [gpuvet, "show", scratch, "--format", "json"]
+    show = [str(gpuvet), "show", str(scratch), "--format", "json"]
     return subprocess.run(show, check=True, capture_output=True, text=True).stdout
 
 
@@ -84,7 +84,9 @@ def main() -> int:
     parser.add_argument("gpuvet", type=Path, help="the program")
     parser.add_argument("--nodes", type=int, default=1000, help="and then ten times as many")
     parser.add_argument("--rounds", type=int, default=3, help="of which the median counts")
-    parser.add_argument("--keep", type=Path, help="a folder in which the results stay for next time")
+    parser.add_argument(
+        "--keep", type=Path, help="a folder in which the results stay for next time"
+    )
     options = parser.parse_args()
     gpuvet = options.gpuvet.resolve()
     sizes = (options.nodes, 10 * options.nodes)

@@ -62,9 +62,6 @@ std::vector<Setting> node_settings(const Result& result, Pool& pool) {
   const Node& node = result.node;
   Settings settings(pool);
   settings.add("driver", node.driver_version);
-  if (node.kernel_module_version != node.driver_version) {
-    settings.add("kernel module", node.kernel_module_version);
-  }
   if (node.system.module.loaded && !node.kernel_module_version.empty()) {
     settings.add("module type", node.system.module.open ? "open" : "proprietary");
   }
@@ -85,6 +82,9 @@ std::vector<Setting> node_settings(const Result& result, Pool& pool) {
 
 std::vector<Setting> gpu_settings(const Result& result, const Gpu& gpu, Pool& pool) {
   Settings settings(pool);
+  // A card that is unlike the rest has no peers to be slow against, and shows only here.
+  settings.add("model", gpu.name);
+  settings.add("size", gpu.sm_count, "SMs");
   settings.add("VBIOS", gpu.vbios);
   settings.add("GSP firmware", gpu.firmware);
   // Where the driver was not asked, false means unknown.

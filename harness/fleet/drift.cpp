@@ -72,7 +72,8 @@ void find_drift(Fleet& fleet) {
   // By name, so that MIG on a few nodes is drift, and not a fleet of its own.
   std::map<std::string, Nodes> by_model;
   for (const FleetNode& node : fleet.nodes) {
-    by_model[node.run->cards.back().model->name].push_back(node.run);
+    const std::vector<Card>& cards = node.run->cards;
+    by_model[cards[cards.size() / 2].model->name].push_back(node.run);
   }
   for (const auto& [model, nodes] : by_model) {
     note_lost_gpus(nodes, fleet.notes);

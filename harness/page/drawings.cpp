@@ -140,7 +140,9 @@ Drawing heat_row(const std::vector<Heat>& heat) {
 }
 
 Drawing heat_titles(const Strings& checks) {
-  constexpr double height = 190;
+  std::size_t longest = 0;
+  for (const std::string& check : checks) longest = std::max(longest, check.size());
+  const double height = 5.6 * static_cast<double>(std::min<std::size_t>(longest, 64));
   std::string shapes;
   double x = 0;
   for (const std::string& check : checks) {

@@ -66,6 +66,8 @@ TEST_F(Fleets, GroupsLikeWithLike) {
   all[0] = as_h100(all[0]);
   all[1] = as_h100(all[1]);
   EXPECT_THAT(findings(all), IsEmpty());
+  all[5].gpus[3].sm_count = 120;
+  EXPECT_THAT(findings(all), ElementsAre("fleet.drift n05"));
   all[5] = made_up_node("n05", 4, {"driver.*"});
   EXPECT_EQ(of(all).verdict, Verdict::incomplete);
   all[5] = made_up_node("n05", 4, {"driver.*", read});
