@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -24,15 +25,17 @@ Owners owners_of(const Corpus& corpus) {
 
 /// The earlier run with one of these GPUs, or else with this host name. Null for a new machine.
 const Digest* same_machine(const Owners& owners, const Digest& run) {
-  for (auto card = run.cards.rbegin(); card != run.cards.rend(); ++card) {
-    if (const auto found = owners.find(card->key); found != owners.end()) return found->second;
+  const Digest* earlier = nullptr;
+  // The node's own card comes first, so a GPU overrules the name.
+  for (const Card& card : run.cards) {
+    if (const auto found = owners.find(card.key); found != owners.end()) earlier = found->second;
   }
-  return nullptr;
+  return earlier;
 }
 
-std::vector<const Card*> gpus_only_in(const Digest& run, const Digest& other) {
+std::vector<const Card*> gpus_only_in(const Digest& one, const Digest& other) {
   std::vector<const Card*> cards;
-  for (const Card& card : run.cards) {
+  for (const Card& card : one.cards) {
     if (is_gpu(card) && std::ranges::count(other.cards, card.key, &Card::key) == 0) {
       cards.push_back(&card);
     }
@@ -57,10 +60,11 @@ Note loss_of_gpus(const Digest& run, std::size_t expected, Place place, Strings 
           .weight = 2 * fault_weight};
 }
 
-std::unordered_map<const Model*, std::size_t> usual_gpu_counts(const Corpus& corpus) {
-  std::unordered_map<const Model*, Sightings> nodes;
-  for (const Digest& run : corpus.runs) nodes[run.cards.back().model].push_back({.run = &run});
-  std::unordered_map<const Model*, std::size_t> counts;
+std::map<std::string, std::size_t> usual_gpu_counts(const Corpus& corpus) {
+  std::map<std::string, Sightings> nodes;
+  for (const Digest& run : corpus.runs)
+    nodes[run.cards.back().model->name].push_back({.run = &run});
+  std::map<std::string, std::size_t> counts;
   for (const auto& [model, like] : nodes) counts[model] = usual_gpu_count(like);
   return counts;
 }
@@ -110,7 +114,7 @@ void compare_inventory(const Corpus& before, const Corpus& after, Comparison& co
       same_cluster = compare_machine(*earlier, run, reported, comparison) || same_cluster;
       continue;
     }
-    const std::size_t usual = usual_counts[run.cards.back().model];
+    const std::size_t usual = usual_counts[run.cards.back().model->name];
     if (run.lists_all_gpus && has_lost_gpus(gpu_count(run), usual) &&
         reported.insert(run.hostname).second) {
       comparison.notes.push_back(loss_of_gpus(run, usual, {}, {"this is another machine"}));

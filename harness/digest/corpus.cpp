@@ -13,6 +13,7 @@
 #include "harness/util/files.hpp"
 #include "harness/util/input_error.hpp"
 #include "harness/util/json_text.hpp"
+#include "harness/util/sorting.hpp"
 
 namespace gpuvet::analysis {
 namespace {
@@ -110,8 +111,8 @@ Corpus read_corpus(const Strings& paths, const ResultReader& reader, Pool& pool)
   }
   if (corpus.runs.empty()) refuse_empty(paths, corpus);
   // Of two results from the same second, the worse counts as the newer.
-  std::ranges::stable_sort(
-      corpus.runs, {}, [](const Digest& run) { return std::pair(instant_of(run), run.verdict); });
+  sort_stably(corpus.runs, {},
+              [](const Digest& run) { return std::pair(instant_of(run), run.verdict); });
   return corpus;
 }
 

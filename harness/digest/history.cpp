@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "harness/util/sorting.hpp"
+
 namespace gpuvet::analysis {
 
 std::vector<Sightings> histories_of(const std::vector<Digest>& runs) {
@@ -30,7 +32,7 @@ std::vector<Histories> by_model(const Histories& histories) {
                                          [](const Histories& each) { return model_of(each); });
     (group == groups.end() ? groups.emplace_back() : *group).push_back(history);
   }
-  std::ranges::stable_sort(groups, std::greater{}, &Histories::size);
+  sort_stably(groups, std::greater{}, &Histories::size);
   return groups;
 }
 

@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "harness/util/sorting.hpp"
+
 namespace gpuvet::analysis {
 
 std::string place_text(const Place& place) {
@@ -17,9 +19,8 @@ std::string place_text(const Place& place) {
 }
 
 void settle(Notes& notes) {
-  std::ranges::stable_sort(notes, std::greater{}, [](const Note& note) {
-    return std::pair(effect_of(note.finding), note.weight);
-  });
+  sort_stably(notes, std::greater{},
+              [](const Note& note) { return std::pair(effect_of(note.finding), note.weight); });
   std::map<NoteKind, std::string> first_seen;
   for (Note& note : notes) {
     if (note.check.empty()) continue;

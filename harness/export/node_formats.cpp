@@ -60,6 +60,7 @@ std::string as_json(const Result& result) {
 
 std::string as_junit(const Result& result) {
   std::vector<TestCase> cases;
+  cases.reserve(result.checks.size() + 1);
   for (const Record& record : result.checks) cases.push_back(case_of(record));
   // The verdict can be worse than any check, as when none ran.
   TestCase whole{.suite = "run",

@@ -31,7 +31,7 @@ void fill_heat(Fleet& fleet) {
 
 /// A quick or partial run among full ones, or a GPU that was left out, has a pass that says less.
 void note_gaps(Fleet& fleet, const Histories& like_cards) {
-  std::unordered_map<const Series*, std::size_t> counts;
+  std::map<const Series*, std::size_t, InOrder> counts;
   for (const Sightings* history : like_cards) {
     for (const Figure& figure : newest_card(*history).figures) ++counts[figure.series];
   }
@@ -39,7 +39,6 @@ void note_gaps(Fleet& fleet, const Histories& like_cards) {
   for (const auto& [series, count] : counts) {
     if (series->headline && 2 * count > like_cards.size()) usual.push_back(series);
   }
-  std::ranges::sort(usual, InOrder{});
   for (const Sightings* history : like_cards) {
     const Card& card = newest_card(*history);
     // Its own verdict says so already.

@@ -110,6 +110,11 @@ bool is_rule(const Strings& cells) {
   });
 }
 
+bool is_remark(const Strings& cells, std::size_t width) {
+  return cells.front().starts_with("# ") ||
+         (width > 1 && filled(cells) == 1 && contains(cells.front(), " "));
+}
+
 }  // namespace
 
 Table parse(std::string_view text, const std::string& column, const std::string& source) {
@@ -138,8 +143,7 @@ Table parse(std::string_view text, const std::string& column, const std::string&
       refuse(fmt::format("the limits are {} columns and {} rows", most_columns, most_rows));
     }
     if (is_rule(row.cells) || row.cells == table.header) continue;
-    const bool is_remark = width > 1 && filled(row.cells) == 1 && contains(row.cells.front(), " ");
-    if (is_remark || row.cells.front().starts_with("# ")) {
+    if (is_remark(row.cells, width)) {
       table.passed_over.push_back(row.line);
       continue;
     }

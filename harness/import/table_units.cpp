@@ -21,6 +21,23 @@ Strings cells_of(const csv::Table& table, const std::string& name, const std::st
   return cells;
 }
 
+/// By node and GPU.
+using RowsByOwner = std::map<std::pair<std::string, std::string>, std::vector<std::size_t>>;
+
+std::map<std::string, std::vector<TableUnit>> grouped(const RowsByOwner& rows,
+                                                      const std::string& source) {
+  std::map<std::string, std::vector<TableUnit>> units;
+  for (const auto& [owner, owned] : rows) {
+    std::vector<TableUnit>& of_node = units[owner.first];
+    of_node.push_back({.gpu = owner.second, .rows = owned});
+    if (units.size() > most_nodes || of_node.size() > most_gpus_of_a_node) {
+      throw InputError(fmt::format("{}: the limits are {} nodes, and {} GPUs a node", source,
+                                   most_nodes, most_gpus_of_a_node));
+    }
+  }
+  return units;
+}
+
 }  // namespace
 
 void drop_summary_rows(csv::Table& table) {
@@ -44,7 +61,7 @@ std::map<std::string, std::vector<TableUnit>> units_by_node(const csv::Table& ta
   for (std::size_t row = 0; row < nodes.size(); ++row) {
     if (!nodes[row].empty()) homes[gpus[row]].insert(nodes[row]);
   }
-  std::map<std::pair<std::string, std::string>, std::vector<std::size_t>> rows;
+  RowsByOwner rows;
   std::set<std::string> homeless;
   for (std::size_t row = 0; row < nodes.size(); ++row) {
     const std::string& gpu = gpus[row];
@@ -69,16 +86,7 @@ std::map<std::string, std::vector<TableUnit>> units_by_node(const csv::Table& ta
     remarks.push_back(fmt::format("no row gives a node for {}; each stands as a node of its own",
                                   count_text(homeless.size(), "GPU")));
   }
-  std::map<std::string, std::vector<TableUnit>> units;
-  for (auto& [owner, owned] : rows) {
-    std::vector<TableUnit>& of_node = units[owner.first];
-    of_node.push_back({.gpu = owner.second, .rows = std::move(owned)});
-    if (units.size() > most_nodes || of_node.size() > most_gpus_of_a_node) {
-      throw InputError(fmt::format("{}: the limits are {} nodes, and {} GPUs a node", source,
-                                   most_nodes, most_gpus_of_a_node));
-    }
-  }
-  return units;
+  return grouped(rows, source);
 }
 
 }  // namespace gpuvet

@@ -5,6 +5,7 @@
 #include "harness/judge/judge.hpp"
 #include "harness/plan/plan.hpp"
 #include "harness/util/input_error.hpp"
+#include "harness/util/sorting.hpp"
 
 namespace gpuvet {
 namespace {
@@ -24,6 +25,7 @@ const Result& with_worst_facts(const std::vector<Result>& parts, Catalogue check
   std::vector<std::pair<Effect, std::size_t>> ranks;
   for (const Result& part : parts) {
     std::vector<int> gpus;
+    gpus.reserve(part.gpus.size());
     for (const Gpu& gpu : part.gpus) gpus.push_back(gpu.index);
     const Policy policy = part.policy.value_or(Policy{});
     Effect worst = Effect::info;
@@ -95,7 +97,7 @@ Strings selection_of(const Result& whole, const Catalogue& catalogue) {
 }  // namespace
 
 Result merged(std::vector<Result> parts, const Catalogue& catalogue) {
-  std::ranges::stable_sort(parts, {}, [](const Result& part) { return part.run.started; });
+  sort_stably(parts, {}, [](const Result& part) { return part.run.started; });
   Result whole = with_worst_facts(parts, catalogue);
   whole.checks.clear();
   whole.run.started = parts.front().run.started;
@@ -115,7 +117,7 @@ Result merged(std::vector<Result> parts, const Catalogue& catalogue) {
     }
   }
   for (const Result& part : parts) add_absences(whole, part);
-  std::ranges::stable_sort(whole.checks, {}, [&](const Record& record) {
+  sort_stably(whole.checks, {}, [&](const Record& record) {
     return std::pair(std::ranges::find(catalogue, record.id, &Descriptor::id), record.gpus);
   });
   whole.run.only = selection_of(whole, catalogue);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace gpuvet::analysis {
 namespace {
@@ -78,7 +79,7 @@ Estimate between_cards(const Sample& before, const Sample& after, const Yardstic
 }
 
 Estimate over_nodes(double before, const Numbers& changes, const Yardstick& by) {
-  const double expected = by.noise.run * std::sqrt(2.0);
+  const double expected = by.noise.run * std::numbers::sqrt2;
   const double deviation = deviation_to_use(expected, by.noise.known, residuals_of(changes), 0);
   Estimate estimate{
       .before = before,

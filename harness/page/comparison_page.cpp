@@ -5,6 +5,7 @@
 #include "harness/page/drawings.hpp"
 #include "harness/util/enum_names.hpp"
 #include "harness/util/escape.hpp"
+#include "harness/util/sorting.hpp"
 
 namespace gpuvet::page {
 namespace {
@@ -118,7 +119,7 @@ Table table_of(const Pairing& pairing, bool among_others) {
   for (const Change& change : pairing.changes) {
     table.rows.push_back(row_of(change, pairing, among_others && pairing.basis == Basis::same_gpu));
   }
-  std::ranges::stable_sort(table.rows, {}, &Row::quiet);
+  sort_stably(table.rows, {}, &Row::quiet);
   return table;
 }
 

@@ -2,6 +2,7 @@
 
 #include "harness/page/drawings.hpp"
 #include "harness/util/enum_names.hpp"
+#include "harness/util/sorting.hpp"
 
 namespace gpuvet::page {
 namespace {
@@ -22,8 +23,9 @@ Table nodes_table(const Fleet& fleet) {
                            {"Against peers", Content::number}},
               .legend = heat_legend()};
   std::vector<const FleetNode*> nodes;
+  nodes.reserve(fleet.nodes.size());
   for (const FleetNode& node : fleet.nodes) nodes.push_back(&node);
-  std::ranges::stable_sort(nodes, std::greater{}, [](const FleetNode* node) {
+  sort_stably(nodes, std::greater{}, [](const FleetNode* node) {
     return std::pair(node->verdict, node->verdict == Verdict::fail ? node->weakest_reach : 0);
   });
   for (const FleetNode* node : nodes) {
@@ -84,7 +86,7 @@ Table cohort_table(const analysis::Cohort& cohort) {
          .minor = figure.slow_cards == 0 &&
                   (!series.headline || (figure.share <= 0 && cohort.figures.size() > 20))});
   }
-  std::ranges::stable_sort(table.rows, {}, &Row::quiet);
+  sort_stably(table.rows, {}, &Row::quiet);
   return table;
 }
 

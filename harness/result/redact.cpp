@@ -6,6 +6,7 @@
 #include <random>
 
 #include "harness/result/result_fields.hpp"
+#include "harness/util/sorting.hpp"
 
 namespace gpuvet {
 namespace {
@@ -49,8 +50,7 @@ class Redactor {
         hide(gpu.uuid, "GPU-" + uuid_for(gpu.uuid));
       }
     }
-    std::ranges::stable_sort(secrets_, std::greater{},
-                             [](const auto& secret) { return secret.first.size(); });
+    sort_stably(secrets_, std::greater{}, [](const auto& secret) { return secret.first.size(); });
   }
 
   template <class T>

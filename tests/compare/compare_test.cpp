@@ -24,6 +24,7 @@ const Change& change_of(const Comparison& comparison, const std::string& check) 
 
 std::vector<Result> cluster(const std::string& prefix, int nodes, double factor = 1) {
   std::vector<Result> results;
+  results.reserve(static_cast<std::size_t>(nodes));
   for (int node = 0; node < nodes; ++node) {
     results.push_back(scaled(made_up_node(prefix + std::to_string(node), 2), read,
                              factor * (1 + (0.001 * (node % 5)))));

@@ -5,9 +5,8 @@
 #include "tests/compare/made_up.hpp"
 #include "tests/support/shell.hpp"
 
-/// Holds results-schema/noise.json to batches of ten real, healthy runs. The tolerances were set on
-/// batch a, and batch b was taken later. $GPUVET_RUNS names a folder to take instead, and then
-/// every way to split it is tried.
+/// Holds results-schema/noise.json to batches of ten real, healthy runs, split in two in every way.
+/// $GPUVET_RUNS names a folder to take instead.
 namespace gpuvet::analysis {
 namespace {
 
@@ -42,17 +41,17 @@ class Tolerances : public ShellTest, public testing::WithParamInterface<std::str
     ASSERT_EQ(runs_.size(), 10);
   }
 
-  /// Every pair, or one split into halves of seven.
   void for_each_split(int a_side, const std::function<void(Split)>& visit) const {
-    const int stride = variable("GPUVET_RUNS").empty() ? 7 : 1;
-    for (unsigned chosen = 0, count = 0; chosen < 1024; ++chosen) {
+    for (unsigned chosen = 0; chosen < 1024; ++chosen) {
       if (std::popcount(chosen) != a_side) continue;
       Split halves;
       for (unsigned run = 0; run < 10; ++run) {
         (((chosen >> run) & 1U) != 0 ? halves.before : halves.after).runs.push_back(runs_[run]);
       }
-      if (a_side == 5 && count++ % static_cast<unsigned>(stride) == 0) visit(halves);
-      if (a_side == 5) continue;
+      if (a_side == 5) {
+        visit(halves);
+        continue;
+      }
       for (const Digest& run : halves.after.runs) visit({halves.before, {.runs = {run}}});
     }
   }
@@ -86,37 +85,52 @@ std::set<std::string> plant(Corpus& corpus, const Planted& loss, std::size_t whi
   return checks;
 }
 
+struct Score {
+  int splits = 0;
+  /// By the checks of `planted`.
+  std::map<std::string, int> missed;
+  std::map<std::string, double> least_found;
+};
+
+void try_split(Split split, std::size_t which, Score& score) {
+  ++score.splits;
+  const Comparison healthy = compare(split.before, split.after);
+  EXPECT_THAT(lines_of(healthy.notes), IsEmpty());
+  std::map<std::string, std::string> slowed;
+  for (const Planted& loss : planted) {
+    for (const std::string& check : plant(split.after, loss, which)) {
+      slowed[check] = loss.checks;
+      double& least = score.least_found[loss.checks];
+      least = std::max(least, least_loss_found(healthy, check));
+    }
+  }
+  EXPECT_EQ(slowed.size(), 14);
+  for (const Note& note : compare(split.before, split.after).notes) {
+    if (note.finding.code == "compare.regression" && effect_of(note.finding) == Effect::fail) {
+      slowed.erase(note.check);
+    }
+  }
+  for (const auto& [check, kind] : slowed) ++score.missed[kind];
+}
+
 TEST_P(Tolerances, HealthyRunsPassAndPlantedLossesAreFound) {
+  // The misses that docs/tolerances.md owns to, with one run a side and with five.
+  const std::map<std::string, std::array<int, 2>> known_misses{{"a", {0, 0}}, {"b", {0, 0}}};
   for (const std::size_t which : {0U, 1U}) {
-    int splits = 0;
-    std::map<std::string, double> least;
-    for_each_split(which == 0 ? 1 : 5, [&](Split split) {
-      ++splits;
-      const Comparison healthy = compare(split.before, split.after);
-      EXPECT_THAT(lines_of(healthy.notes), IsEmpty());
-      std::set<std::string> slowed;
-      for (const Planted& loss : planted) {
-        for (const std::string& check : plant(split.after, loss, which)) {
-          slowed.insert(check);
-          least[loss.checks] = std::max(least[loss.checks], least_loss_found(healthy, check));
-        }
-      }
-      EXPECT_EQ(slowed.size(), 14);
-      for (const Note& note : compare(split.before, split.after).notes) {
-        if (note.finding.code == "compare.regression" && effect_of(note.finding) == Effect::fail) {
-          slowed.erase(note.check);
-        }
-      }
-      EXPECT_THAT(slowed, IsEmpty());
-    });
-    for (const auto& [checks, percent] : least) {
-      std::cout << fmt::format("{} a side, {} splits: {} {:.2f}% is found in all\n",
-                               which == 0 ? 1 : 5, splits, checks, percent);
+    Score score;
+    for_each_split(which == 0 ? 1 : 5,
+                   [&](Split split) { try_split(std::move(split), which, score); });
+    for (const auto& [checks, percent] : score.least_found) {
+      std::cout << fmt::format("{} a side, {} splits: {} missed in {}; {:.2f}% is found in all\n",
+                               which == 0 ? 1 : 5, score.splits, checks, score.missed[checks],
+                               percent);
+      EXPECT_LE(score.missed[checks],
+                checks == "bandwidth.device_to_host" ? known_misses.at(GetParam()).at(which) : 0);
     }
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Batch, Tolerances, testing::Values("a"),
+INSTANTIATE_TEST_SUITE_P(Batch, Tolerances, testing::Values("a", "b"),
                          [](const auto& batch) { return batch.param; });
 
 TEST(NoiseRules, EveryFigureOfOursHasMeasuredNoise) {

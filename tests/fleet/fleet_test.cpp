@@ -1,6 +1,7 @@
 #include "harness/fleet/fleet.hpp"
 
 #include <iostream>
+#include <numbers>
 #include <random>
 
 #include "tests/compare/made_up.hpp"
@@ -14,6 +15,7 @@ class Fleets : public testing::Test {
  protected:
   static std::vector<Result> nodes(int count, int gpus = 4) {
     std::vector<Result> results;
+    results.reserve(static_cast<std::size_t>(count));
     for (int node = 0; node < count; ++node) {
       results.push_back(
           scaled(made_up_node(fmt::format("n{:02}", node), gpus), read, 1 + (0.001 * (node % 5))));
@@ -163,7 +165,7 @@ class Simulation {
 
  private:
   double half_of_variance() {
-    if (freedom_ == 0) return normal_(random_) / std::sqrt(2.0);
+    if (freedom_ == 0) return normal_(random_) / std::numbers::sqrt2;
     return std::student_t_distribution(freedom_)(random_) *
            std::sqrt((freedom_ - 2) / freedom_ / 2);
   }
