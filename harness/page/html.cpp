@@ -14,7 +14,7 @@ namespace {
 
 /// The rest are folded away, so that the tables stay within reach.
 constexpr std::size_t actions_in_sight = 5;
-constexpr std::size_t most_actions = 500;
+constexpr std::size_t most_articles = 500;
 
 std::string element(const char* tag, const std::string& text) {
   return fmt::format("<{0}>{1}</{0}>", tag, markup_text(text));
@@ -38,14 +38,14 @@ std::string action_html(const Action& action) {
 std::string actions_html(const Actions& actions) {
   if (actions.empty()) return {};
   std::string html = "<section id=\"actions\"><h2>What to do</h2>\n";
-  for (std::size_t i = 0; i < std::min(actions.size(), most_actions); ++i) {
+  for (std::size_t i = 0; i < std::min(actions.size(), most_articles); ++i) {
     if (i == actions_in_sight) {
       html += fmt::format("<details><summary>{}</summary>",
                           count_text(actions.size() - i, "more finding"));
     }
     html += action_html(actions[i]);
   }
-  if (actions.size() > most_actions) html += "<p>The rest are in the JSON.</p>";
+  if (actions.size() > most_articles) html += "<p>The rest are in the JSON.</p>";
   return html + (actions.size() > actions_in_sight ? "</details>" : "") + "</section>\n";
 }
 

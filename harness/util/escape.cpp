@@ -100,7 +100,7 @@ std::string markdown_text(std::string_view text) {
       continue;
     }
     const bool marks = contains("\\`*[]|~$#", {&letter, 1}) ||
-                       (letter == '_' && !(at > 0 && is_letter(at - 1) && is_letter(at + 1)));
+                       (letter == '_' && (at == 0 || !is_letter(at - 1) || !is_letter(at + 1)));
     if (marks) safe += '\\';
     safe += letter;
   }

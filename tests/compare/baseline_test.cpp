@@ -7,8 +7,6 @@
 namespace gpuvet::analysis {
 namespace {
 
-constexpr const char* read = "bandwidth.device_read";
-
 /// Through its file, as in use.
 Baseline baseline_of(const std::vector<Result>& results) {
   Pool pool;

@@ -3,8 +3,6 @@
 namespace gpuvet::analysis {
 namespace {
 
-constexpr const char* read = "bandwidth.device_read";
-
 class Compare : public testing::Test {
  protected:
   Comparison of(const std::vector<Result>& before, const std::vector<Result>& after) {

@@ -14,6 +14,8 @@ using testing::AllOf;
 using testing::Contains;
 using testing::UnorderedElementsAre;
 
+inline constexpr const char* read = "bandwidth.device_read";
+
 /// Enough kinds of check for most tests, and a tenth of the size.
 inline Strings few_checks() {
   return {"driver.version",    "bandwidth.device_read",   "bandwidth.pcie_link", "*.host_to_device",

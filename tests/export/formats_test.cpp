@@ -7,7 +7,6 @@
 namespace gpuvet::analysis {
 namespace {
 
-constexpr const char* read = "bandwidth.device_read";
 constexpr const char* hostile = "=1+1<script>alert(1)</script><img src=x>\"'\n|*`\\&\x1b[31m\xff";
 
 /// A node, a comparison and a fleet, all failing, in which every text of a user's is hostile.
@@ -22,9 +21,10 @@ class Formats : public ShellTest {
     Result peer = good;
     peer.node.hostname = "peer";
     const Corpus all = corpus_of({bad, peer}, pool_);
-    return {exports::rendered(bad, format, {}),
-            exports::rendered(compare(corpus_of({good}, pool_), corpus_of({bad}, pool_)), format, {}),
-            exports::rendered(survey_fleet(all), format, {})};
+    return {
+        exports::rendered(bad, format, {}),
+        exports::rendered(compare(corpus_of({good}, pool_), corpus_of({bad}, pool_)), format, {}),
+        exports::rendered(survey_fleet(all), format, {})};
   }
 
   [[nodiscard]] Outcome through(const std::string& program, const std::string& text) const {
@@ -39,7 +39,8 @@ class Formats : public ShellTest {
   /// What browser_probe.js saw, after it typed `filter`.
   [[nodiscard]] std::string in_browser(const std::string& html, const std::string& filter) const {
     folder().write("r.html", html + "<script>" +
-                                 read_file(SOURCE_FOLDER "/tests/export/browser_probe.js") + "</script>");
+                                 read_file(SOURCE_FOLDER "/tests/export/browser_probe.js") +
+                                 "</script>");
     return shell(
                "unset LD_LIBRARY_PATH; HOME=$PWD timeout 100 chromium --headless --no-sandbox "
                "--disable-gpu --disable-background-networking --disable-component-update "
@@ -57,7 +58,8 @@ class Formats : public ShellTest {
 TEST_F(Formats, NoFormatLetsAUsersTextBecomeMarkupOrControl) {
   for (const std::string format : exports::formats) {
     for (const std::string& report : reports(format)) {
-      EXPECT_THAT(report, AllOf(HasSubstr("1+1"), HasSubstr(read), Not(HasSubstr("\x1b")))) << format;
+      EXPECT_THAT(report, AllOf(HasSubstr("1+1"), HasSubstr(read), Not(HasSubstr("\x1b"))))
+          << format;
       EXPECT_TRUE(format == "text" || is_utf8(report)) << format;
       if (format == "html" || format == "junit" || format == "markdown") {
         EXPECT_THAT(report, AllOf(Not(HasSubstr("<img")), Not(HasSubstr("<script>alert"))));
@@ -72,12 +74,17 @@ TEST_F(Formats, JunitAndCsvAreReadBackByOtherParsers) {
   for (const std::string& xml : reports("junit")) {
     EXPECT_EQ(through(R"(python3 -c 'import sys, xml.etree.ElementTree as T
 root = T.parse(sys.stdin).getroot()
-print(0 < len(root.findall(".//failure")) == int(root.get("failures")))')", xml).out, "True\n");
+print(0 < len(root.findall(".//failure")) == int(root.get("failures")))')",
+                      xml)
+                  .out,
+              "True\n");
   }
   for (const std::string& csv : reports("csv")) {
     EXPECT_EQ(through(R"(python3 -c 'import sys, csv
 rows = list(csv.reader(sys.stdin))
-print(len({len(row) for row in rows}), rows[1][0][:13], any(c[:1] == "=" for r in rows for c in r))')", csv).out,
+print(len({len(row) for row in rows}), rows[1][0][:13], any(c[:1] == "=" for r in rows for c in r))')",
+                      csv)
+                  .out,
               "1 '=1+1<script> False\n");
   }
 }
@@ -120,8 +127,9 @@ TEST_F(Formats, AThousandNodesSortAndFilterInChromium) {
     const Result result = made_up_node("node" + std::to_string(node), 1, {read});
     corpus.runs.push_back(digest_of(scaled(result, read, node == 77 ? 0.8 : 1), "", pool()));
   }
-  EXPECT_THAT(in_browser(exports::rendered(survey_fleet(corpus), "html", {}), "node99"),
-              HasSubstr("rows=1000 first=node77 ascending=node1 descending=node1000 filtered=11 amiss=1 "));
+  EXPECT_THAT(
+      in_browser(exports::rendered(survey_fleet(corpus), "html", {}), "node99"),
+      HasSubstr("rows=1000 first=node77 ascending=node1 descending=node1000 filtered=11 amiss=1 "));
 }
 
 }  // namespace

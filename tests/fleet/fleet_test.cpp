@@ -9,8 +9,6 @@
 namespace gpuvet::analysis {
 namespace {
 
-constexpr const char* read = "bandwidth.device_read";
-
 class Fleets : public testing::Test {
  protected:
   static std::vector<Result> nodes(int count, int gpus = 4) {
