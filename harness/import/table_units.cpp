@@ -21,6 +21,15 @@ Strings cells_of(const csv::Table& table, const std::string& name, const std::st
   return cells;
 }
 
+/// The nodes in which each GPU is said to be.
+std::map<std::string, std::set<std::string>> homes_of(const Strings& nodes, const Strings& gpus) {
+  std::map<std::string, std::set<std::string>> homes;
+  for (std::size_t row = 0; row < nodes.size(); ++row) {
+    if (!nodes[row].empty()) homes[gpus[row]].insert(nodes[row]);
+  }
+  return homes;
+}
+
 /// By node and GPU.
 using RowsByOwner = std::map<std::pair<std::string, std::string>, std::vector<std::size_t>>;
 
@@ -57,10 +66,7 @@ std::map<std::string, std::vector<TableUnit>> units_by_node(const csv::Table& ta
                                                             Strings& remarks) {
   const Strings nodes = cells_of(table, options.node, source);
   const Strings gpus = cells_of(table, options.gpu, source);
-  std::map<std::string, std::set<std::string>> homes;
-  for (std::size_t row = 0; row < nodes.size(); ++row) {
-    if (!nodes[row].empty()) homes[gpus[row]].insert(nodes[row]);
-  }
+  auto homes = homes_of(nodes, gpus);
   RowsByOwner rows;
   std::set<std::string> homeless;
   for (std::size_t row = 0; row < nodes.size(); ++row) {

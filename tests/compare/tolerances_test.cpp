@@ -27,6 +27,7 @@ struct Split {
   Corpus after;
 };
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest gives a fixture parameters in this way.
 class Tolerances : public ShellTest, public testing::WithParamInterface<std::string> {
  protected:
   void SetUp() override {
