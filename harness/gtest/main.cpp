@@ -31,7 +31,8 @@ void record_figures(const Result& result, const std::string& id) {
 /// True when the check applies to none of the GPUs, and nothing else is wrong.
 bool is_inapplicable(const Result& result, const std::string& id) {
   return std::ranges::all_of(result.checks, [&](const Record& record) {
-    return record.id == id ? !record.required : record.status <= Status::warn;
+    return record.id == id ? !record.required
+                           : verdict_for(record.status, record.required) <= Verdict::warn;
   });
 }
 

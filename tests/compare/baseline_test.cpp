@@ -144,7 +144,7 @@ TEST(Merge, KeepsTheWorstRunOfACheckAndAGpuThatWasAbsentFails) {
   EXPECT_THAT(good.run.only, ElementsAre(read, "memory.sweep"));
   EXPECT_EQ(whole({judged(scaled(first, read, 0.5)), first, second}).verdict, Verdict::fail);
   EXPECT_EQ(whole({first, without_gpu(second, 1)}).verdict, Verdict::fail);
-  Result unseen = judged(made_up_node("a", 2, {"memory.sweep"}));
+  Result unseen = judged(made_up_node("a", 2, {"memory.sweep"}), R"({"driver": {"min": "570"}})");
   unseen.node.driver_version = unseen.node.libcuda.version = "535.1";
   EXPECT_EQ(whole({first, unseen, second}).node.driver_version, "535.1");
   EXPECT_THAT(refusal([&] { whole({first, made_up_node("b")}); }), HasSubstr("one node's"));

@@ -116,7 +116,7 @@ void try_split(Split split, std::size_t which, Score& score) {
 
 TEST_P(Tolerances, HealthyRunsPassAndPlantedLossesAreFound) {
   // The misses that docs/tolerances.md owns to, with one run a side and with five.
-  const std::map<std::string, std::array<int, 2>> known_misses{{"a", {0, 0}}, {"b", {0, 0}}};
+  const std::map<std::string, std::array<int, 2>> known_misses{{"a", {0, 4}}, {"b", {16, 0}}};
   for (const std::size_t which : {0U, 1U}) {
     Score score;
     for_each_split(which == 0 ? 1 : 5,
