@@ -39,7 +39,8 @@ std::string common_cell(const csv::Table& table, const Strings& names, const std
 }  // namespace
 
 /// They only explain a slow GPU, so a wrong guess from a column's name is cheap.
-std::vector<RecordMaker::Condition> RecordMaker::conditions_in(const csv::Table& table, char decimal) {
+std::vector<RecordMaker::Condition> RecordMaker::conditions_in(const csv::Table& table,
+                                                               char decimal) {
   const std::vector<std::pair<std::optional<Spread> Conditions::*, Strings>> known{
       {&Conditions::sm_clock_mhz, {"freq", "sm_clock*", "clocks.sm*", "clocks.current.sm*"}},
       {&Conditions::memory_clock_mhz,
@@ -61,65 +62,66 @@ std::vector<RecordMaker::Condition> RecordMaker::conditions_in(const csv::Table&
   return conditions;
 }
 
-RecordMaker::RecordMaker(const csv::Table& table, const TableOptions& options, const std::string& source)
-      : table_(&table), options_(&options) {
-    const char decimal = options.decimal.empty() ? '\0' : ".,"[options.decimal == "comma" ? 1 : 0];
-    numbers_ =
-        csv::numbers_in(table, csv::column_of(table, options.value, source), decimal, source);
-    metric_ = common_cell(table, {"metric", "benchmark"}, source);
-    if (metric_.empty()) metric_ = "value";
-    for (const std::string& unit : {numbers_.unit, common_cell(table, {"unit"}, source), options.unit}) {
-      if (!unit.empty()) unit_ = unit;
-    }
-    conditions_ = conditions_in(table, decimal);
-    for (const std::string& name : options.settings) {
-      settings_.emplace_back(name, csv::column_of(table, name, source));
-    }
-    better_ = from_name<Better>(options.better).value_or(Better::higher);
-    // A time of zero is a run that did not happen.
-    for (auto& value : numbers_.values) {
-      if (better_ == Better::lower && value == 0) value.reset();
-    }
-    if (std::ranges::none_of(numbers_.values, &std::optional<double>::has_value)) {
-      throw InputError(fmt::format("{}: the column {} has no figure", source, options.value));
-    }
+RecordMaker::RecordMaker(const csv::Table& table, const TableOptions& options,
+                         const std::string& source)
+    : table_(&table), options_(&options) {
+  const char decimal = options.decimal.empty() ? '\0' : ".,"[options.decimal == "comma" ? 1 : 0];
+  numbers_ = csv::numbers_in(table, csv::column_of(table, options.value, source), decimal, source);
+  metric_ = common_cell(table, {"metric", "benchmark"}, source);
+  if (metric_.empty()) metric_ = "value";
+  for (const std::string& unit :
+       {numbers_.unit, common_cell(table, {"unit"}, source), options.unit}) {
+    if (!unit.empty()) unit_ = unit;
   }
+  conditions_ = conditions_in(table, decimal);
+  for (const std::string& name : options.settings) {
+    settings_.emplace_back(name, csv::column_of(table, name, source));
+  }
+  better_ = from_name<Better>(options.better).value_or(Better::higher);
+  // A time of zero is a run that did not happen.
+  for (auto& value : numbers_.values) {
+    if (better_ == Better::lower && value == 0) value.reset();
+  }
+  if (std::ranges::none_of(numbers_.values, &std::optional<double>::has_value)) {
+    throw InputError(fmt::format("{}: the column {} has no figure", source, options.value));
+  }
+}
 
-  Record RecordMaker::record_of(const std::vector<std::size_t>& rows) const {
-    Record record{.id = imported_id(options_->name.empty() ? options_->value : options_->name),
-                  .version = 1,
-                  .parameters = {{"tool", "table"}},
-                  .status = Status::pass};
-    if (!options_->where.empty()) record.details["where"] = join(options_->where, ", ");
-    for (const auto& [name, column] : settings_) {
-      record.details["setting_" + name] = table_->rows[rows.back()].cells[column];
-    }
-    for (const Condition& condition : conditions_) {
-      const std::vector<double> seen = values_at(condition.values, rows);
-      if (seen.empty()) continue;
-      if (!record.conditions) record.conditions.emplace();
-      (*record.conditions).*condition.field = {
-          .min = std::ranges::min(seen), .median = median(seen), .max = std::ranges::max(seen)};
-    }
-    const std::vector<double> samples = values_at(numbers_.values, rows);
-    if (samples.empty()) {
-      mark_as_missing(record, "Its rows have no figure.",
-                      {fmt::format("the first is line {}", table_->rows[rows.front()].line)});
-      return record;
-    }
-    record.metrics.push_back({.name = metric_,
-                              .unit = unit_,
-                              .better = better_,
-                              .value = median(samples),
-                              .samples = samples,
-                              .counts = "the median of its rows, in the column " + options_->value,
-                              .judged = false});
+Record RecordMaker::record_of(const std::vector<std::size_t>& rows) const {
+  Record record{.id = imported_id(options_->name.empty() ? options_->value : options_->name),
+                .version = 1,
+                .parameters = {{"tool", "table"}},
+                .status = Status::pass};
+  if (!options_->where.empty()) record.details["where"] = join(options_->where, ", ");
+  for (const auto& [name, column] : settings_) {
+    record.details["setting_" + name] = table_->rows[rows.back()].cells[column];
+  }
+  for (const Condition& condition : conditions_) {
+    const std::vector<double> seen = values_at(condition.values, rows);
+    if (seen.empty()) continue;
+    if (!record.conditions) record.conditions.emplace();
+    (*record.conditions).*condition.field = {
+        .min = std::ranges::min(seen), .median = median(seen), .max = std::ranges::max(seen)};
+  }
+  const std::vector<double> samples = values_at(numbers_.values, rows);
+  if (samples.empty()) {
+    mark_as_missing(record, "Its rows have no figure.",
+                    {fmt::format("the first is line {}", table_->rows[rows.front()].line)});
     return record;
   }
+  record.metrics.push_back({.name = metric_,
+                            .unit = unit_,
+                            .better = better_,
+                            .value = median(samples),
+                            .samples = samples,
+                            .counts = "the median of its rows, in the column " + options_->value,
+                            .judged = false});
+  return record;
+}
 
-  std::size_t RecordMaker::rows_without_figure() const {
-    return static_cast<std::size_t>(std::ranges::count_if(
-        numbers_.values, [](const std::optional<double>& value) { return !value; }));
-  }
+std::size_t RecordMaker::rows_without_figure() const {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      numbers_.values, [](const std::optional<double>& value) { return !value; }));
+}
 
 }  // namespace gpuvet

@@ -16,15 +16,18 @@ class AnalysisCommands : public ShellTest {
 
 TEST_F(AnalysisCommands, CompareSetsTheExitCodeAndHasTheAgreedKeys) {
   EXPECT_EQ(shell("gpuvet compare a a").code, 0);
-  const Outcome outcome = shell("gpuvet compare a/secret1.json slow.json --format json | tr -d ' \n'");
-  EXPECT_THAT(outcome.out, AllOf(HasSubstr(R"("verdict":"fail","findings":[{"code":"compare.regression")"),
-                                 HasSubstr(R"("hostname":"secret1","gpu":"GPU-secret1-0","gpu_index":0,)"
-                                           R"("check":"bandwidth.device_read","metric":"rate")")));
+  const Outcome outcome =
+      shell("gpuvet compare a/secret1.json slow.json --format json | tr -d ' \n'");
+  EXPECT_THAT(outcome.out,
+              AllOf(HasSubstr(R"("verdict":"fail","findings":[{"code":"compare.regression")"),
+                    HasSubstr(R"("hostname":"secret1","gpu":"GPU-secret1-0","gpu_index":0,)"
+                              R"("check":"bandwidth.device_read","metric":"rate")")));
   EXPECT_EQ(shell("gpuvet compare a slow.json").code, 1);
   folder().write("site.json", R"({"noise": [{"check": "bandwidth.*", "run_percent": 3}]})");
   EXPECT_EQ(shell("gpuvet compare a slow.json --policy site.json").code, 0);
   EXPECT_EQ(shell("gpuvet compare a absent").code, 2);
-  EXPECT_THAT(shell("mkdir empty; gpuvet compare a empty").err, HasSubstr("empty: holds no results"));
+  EXPECT_THAT(shell("mkdir empty; gpuvet compare a empty").err,
+              HasSubstr("empty: holds no results"));
 }
 
 TEST_F(AnalysisCommands, ABadFileInAFolderIsNamedAndTheRestAreCompared) {
@@ -50,7 +53,8 @@ TEST_F(AnalysisCommands, TheNewestResultGoesByItsStartAndACopyCountsOnce) {
 }
 
 TEST_F(AnalysisCommands, ABaselineGatesJudgeAndOutlastsAChangeOfPolicy) {
-  EXPECT_THAT(shell("gpuvet baseline a -o b.json && gpuvet validate b.json").out, HasSubstr("a valid baseline"));
+  EXPECT_THAT(shell("gpuvet baseline a -o b.json && gpuvet validate b.json").out,
+              HasSubstr("a valid baseline"));
   EXPECT_EQ(shell("gpuvet judge a/secret1.json --baseline b.json").code, 0);
   EXPECT_EQ(shell("gpuvet judge slow.json --baseline a/secret1.json").code, 1);
   EXPECT_EQ(shell("gpuvet judge slow.json --baseline b.json -o r.json").code, 1);
@@ -60,11 +64,12 @@ TEST_F(AnalysisCommands, ABaselineGatesJudgeAndOutlastsAChangeOfPolicy) {
 TEST_F(AnalysisCommands, NoCommandOverwritesItsInput) {
   const std::string before = folder().read("a/secret1.json");
   for (const std::string command :
-       {"show a/secret1.json", "judge a/secret1.json", "merge a/secret1.json", "fleet a", "baseline a",
-        "compare a slow.json", "compare slow.json a", "judge slow.json --baseline a/secret1.json",
-        "run --baseline a/secret1.json"}) {
+       {"show a/secret1.json", "judge a/secret1.json", "merge a/secret1.json", "fleet a",
+        "baseline a", "compare a slow.json", "compare slow.json a",
+        "judge slow.json --baseline a/secret1.json", "run --baseline a/secret1.json"}) {
     EXPECT_THAT(shell("ln -sf a/secret1.json link; gpuvet " + command + " -o link").err,
-                HasSubstr("would overwrite it")) << command;
+                HasSubstr("would overwrite it"))
+        << command;
   }
   folder().write("t.csv", "node,rate\nsecret1,5\n");
   for (int again = 0; again < 2; ++again) {
@@ -81,14 +86,20 @@ TEST_F(AnalysisCommands, RedactionHoldsInEveryFormatAndKeepsThePairing) {
         gpuvet $command --redact --format $format; done; done; gpuvet baseline a --redact)");
   EXPECT_THAT(outcome.out, HasSubstr("host-"));
   EXPECT_FALSE(contains(outcome.out, "secret"));
-  EXPECT_EQ(shell("gpuvet show a/secret1.json --redact --format json -o x.json;"
-                  "gpuvet show slow.json --redact --format json -o y.json; gpuvet compare x.json y.json").code, 1);
+  EXPECT_EQ(
+      shell("gpuvet show a/secret1.json --redact --format json -o x.json;"
+            "gpuvet show slow.json --redact --format json -o y.json; gpuvet compare x.json y.json")
+          .code,
+      1);
 }
 
 TEST_F(AnalysisCommands, ImportedFiguresNeverPassAsOurs) {
   folder().write("t.csv", "gpu,bandwidth.device_read\nGPU-secret1-0,4630\n");
-  EXPECT_EQ(shell("gpuvet import t.csv --value bandwidth.device_read --better higher --gpu gpu -o i &&"
-                  "gpuvet validate i/*").code, 0);
+  EXPECT_EQ(
+      shell("gpuvet import t.csv --value bandwidth.device_read --better higher --gpu gpu -o i &&"
+            "gpuvet validate i/*")
+          .code,
+      0);
   EXPECT_EQ(shell("gpuvet judge i/*").code, 3);
   EXPECT_EQ(shell("gpuvet compare i slow.json").code, 3);
   EXPECT_EQ(shell("gpuvet baseline i").code, 2);
@@ -108,8 +119,10 @@ class FieldFleets : public ShellTest {
   /// Each finding as "node uuid code".
   [[nodiscard]] std::string findings(const std::string& file, const std::string& options) const {
     return shell(fmt::format("gpuvet import '{}/fleet/{}.csv' --node node {} -o i &&"
-                             "gpuvet fleet i --format csv | tail -n +2 | grep -v ,pass, | cut -d, -f1,3,5 | xargs",
-                             data, file, options)).out;
+                             "gpuvet fleet i --format csv | tail -n +2 | grep -v ,pass, | cut -d, "
+                             "-f1,3,5 | xargs",
+                             data, file, options))
+        .out;
   }
 };
 
@@ -133,16 +146,23 @@ TEST_F(FieldFleets, ResnetHasFiveSlowNodes) {
 }
 
 TEST_F(FieldFleets, MixbenchHasEightNodesWithoutEcc) {
-  EXPECT_THAT(words(findings("v100-mixbench-32-nodes",
-                             "--value value --better higher --where metric=sp_gb_s_iters0 --setting gpus_ecc_off")),
-              AllOf(testing::SizeIs(8), testing::Each(HasSubstr("fleet.drift"))));
+  EXPECT_THAT(
+      words(findings(
+          "v100-mixbench-32-nodes",
+          "--value value --better higher --where metric=sp_gb_s_iters0 --setting gpus_ecc_off")),
+      AllOf(testing::SizeIs(8), testing::Each(HasSubstr("fleet.drift"))));
 }
 
 TEST_F(FieldFleets, StreamTellsTwoCloudsApartButNotTwoOfOne) {
-  EXPECT_EQ(shell(fmt::format("for c in google-gke google-gce azure-aks; do gpuvet import "
-                              "'{}/fleet/v100-stream-three-clusters.csv' --value triad_gib_s --better higher "
-                              "--node cluster --where cluster=$c -o $c; gpuvet compare google-gke $c >&2; "
-                              "echo $?; done", data)).out, "0\n0\n1\n");
+  EXPECT_EQ(
+      shell(fmt::format(
+                "for c in google-gke google-gce azure-aks; do gpuvet import "
+                "'{}/fleet/v100-stream-three-clusters.csv' --value triad_gib_s --better higher "
+                "--node cluster --where cluster=$c -o $c; gpuvet compare google-gke $c >&2; "
+                "echo $?; done",
+                data))
+          .out,
+      "0\n0\n1\n");
 }
 
 TEST_F(FieldFleets, NvbandwidthIsReadWithAndWithoutJunkAroundIt) {

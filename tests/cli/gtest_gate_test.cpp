@@ -8,8 +8,11 @@ namespace {
 class UpgradeGate : public ShellTest {
  protected:
   void SetUp() override {
-    ASSERT_EQ(shell("\"$(dirname '" CTEST "')/cmake\" -DCMAKE_INSTALL_PREFIX=\"$PWD/first\" -P '" BIN_FOLDER
-                    "/../harness/cmake_install.cmake' && mv first 'moved here' && mkdir work").code, 0);
+    ASSERT_EQ(shell("\"$(dirname '" CTEST
+                    "')/cmake\" -DCMAKE_INSTALL_PREFIX=\"$PWD/first\" -P '" BIN_FOLDER
+                    "/../harness/cmake_install.cmake' && mv first 'moved here' && mkdir work")
+                  .code,
+              0);
   }
 
   [[nodiscard]] Outcome gate(const std::string& options, const std::string& variables = {}) const {
@@ -22,7 +25,8 @@ TEST_F(UpgradeGate, LeavesOneResultAndFailsOnARegressionFromIt) {
   const std::string two = "-R 'device_read|sweep' ";
   const Outcome first = gate(two + "--output before.json --output-junit=before.xml");
   ASSERT_EQ(first.code, 0) << first.out << first.err;
-  EXPECT_THAT(result("work/before.json").run.only, ElementsAre("bandwidth.device_read", "memory.sweep"));
+  EXPECT_THAT(result("work/before.json").run.only,
+              ElementsAre("bandwidth.device_read", "memory.sweep"));
   EXPECT_THAT(folder().read("work/before.xml"), HasSubstr(R"(<testcase name="memory.sweep")"));
   EXPECT_EQ(shell("gpuvet baseline work/before.json -o work/b.json").code, 0);
   EXPECT_EQ(gate(two + "--baseline b.json").code, 0);
@@ -34,14 +38,16 @@ TEST_F(UpgradeGate, LeavesOneResultAndFailsOnARegressionFromIt) {
     if (record.id == "memory.sweep") record.metrics.at(0).value *= 1.03;
   }
   folder().write("work/faster.json", to_json_document(faster));
-  const Outcome slower = gate(two + "--baseline faster.json --output-junit after.xml -o after.json");
+  const Outcome slower =
+      gate(two + "--baseline faster.json --output-junit after.xml -o after.json");
   EXPECT_EQ(slower.code, 1);
   EXPECT_THAT(slower.out, HasSubstr("1 tests failed out of 2"));
   EXPECT_THAT(folder().read("work/after.xml"), HasSubstr("baseline.regression"));
   EXPECT_EQ(result("work/after.json").verdict, Verdict::fail);
   EXPECT_EQ(run("", "--only memory.sweep --baseline work/faster.json").code, 1);
   EXPECT_EQ(run("", "--only memory.sweep --baseline work/b.json").code, 0);
-  EXPECT_THAT(gate("--baseline b.json --output-junit b.json").err, HasSubstr("would be overwritten"));
+  EXPECT_THAT(gate("--baseline b.json --output-junit b.json").err,
+              HasSubstr("would be overwritten"));
 }
 
 TEST_F(UpgradeGate, NothingThatDidNotRunIsAPass) {

@@ -54,9 +54,13 @@ TEST(Skim, MissesNoKeyThatTheSchemaRequires) {
 
 TEST(Skim, RefusesWithTheCause) {
   const std::string text = read_file(recorded_path);
-  const auto changed = [&](const char* from, const char* to) { return skim_refusal(replaced(text, from, to)); };
-  EXPECT_THAT(changed(R"("schema_version": "1.0")", R"("schema_version": "2.0")"), HasSubstr("needs a newer gpuvet"));
-  EXPECT_EQ(changed(R"("schema_version": "1.0")", R"("schema_version": "1.8", "later": [])"), "(it was accepted)");
+  const auto changed = [&](const char* from, const char* to) {
+    return skim_refusal(replaced(text, from, to));
+  };
+  EXPECT_THAT(changed(R"("schema_version": "1.0")", R"("schema_version": "2.0")"),
+              HasSubstr("needs a newer gpuvet"));
+  EXPECT_EQ(changed(R"("schema_version": "1.0")", R"("schema_version": "1.8", "later": [])"),
+            "(it was accepted)");
   EXPECT_THAT(changed(R"("verdict")", R"("verdict": "fail", "verdict")"), HasSubstr("given twice"));
   EXPECT_THAT(changed(R"("gpus": [0])", R"("gpus": [4])"), HasSubstr("names GPU 4"));
   EXPECT_THAT(skim_refusal(text + text), HasSubstr("holds two documents"));
@@ -74,7 +78,8 @@ TEST(Redact, LeavesNoNameAnywhereAndIsConsistent) {
   result.findings = {finding("gpu.lost", "rate.corp.example lost " + gpu.uuid.substr(4))};
   const Result hidden = redacted(result, "");
   const std::string text = to_json_document(hidden);
-  for (const std::string& secret : {gpu.serial, gpu.uuid.substr(4, 8), std::string("corp.example")}) {
+  for (const std::string& secret :
+       {gpu.serial, gpu.uuid.substr(4, 8), std::string("corp.example")}) {
     EXPECT_THAT(text, Not(HasSubstr(secret)));
   }
   const std::string& host = hidden.node.hostname;
