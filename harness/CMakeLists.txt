@@ -3,8 +3,6 @@ add_custom_target(gpuvet_embed BYPRODUCTS ${embedded}
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
           -DOUTPUT=${embedded} -P ${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake VERBATIM)
 
-find_package(simdjson REQUIRED)
-
 # Everything that needs neither the toolkit nor the driver.
 file(GLOB core_sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/(cli|gtest|device|probe|sharing|worker)/[^/]*$")

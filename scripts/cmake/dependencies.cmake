@@ -2,6 +2,7 @@
 find_package(Threads REQUIRED)
 find_package(fmt 8 QUIET)
 find_package(nlohmann_json 3.10 QUIET)
+find_package(simdjson QUIET)
 find_package(GTest QUIET)
 find_package(benchmark QUIET)
 # Header-only, and some distributions ship them without CMake files.
@@ -16,6 +17,7 @@ macro(need found package)
 endmacro()
 need(fmt_FOUND libfmt-dev)
 need(nlohmann_json_FOUND nlohmann-json3-dev)
+need(simdjson_FOUND libsimdjson-dev)
 need(CLI11_INCLUDE_DIR libcli11-dev)
 need(VALIJSON_INCLUDE_DIR libvalijson-dev)
 # For nvidia-smi's XML, for programs and libraries, and for compressed kernel modules.
