@@ -18,9 +18,12 @@ class Neighbours {
 
   [[nodiscard]] std::vector<Process> list() const {
     std::vector<Process> processes = nvml_->processes(device_);
-    // An MPS server does no work of its own; its clients are listed too.
+    // An MPS server does no work of its own; its clients are listed too. So is a process that has
+    // only called cuInit under it, as the probe has, but without the memory that a context takes.
+    constexpr std::uint64_t less_than_a_context = 1U << 20U;
     std::erase_if(processes, [&](const Process& process) {
-      return process.pid == own_pid_ || is_mps_server(process);
+      return process.pid == own_pid_ || is_mps_server(process) ||
+             process.memory_bytes.value_or(less_than_a_context) < less_than_a_context;
     });
     return processes;
   }

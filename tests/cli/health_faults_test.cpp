@@ -35,6 +35,11 @@ TEST_F(HealthFaults, DoctorCreatesNoContextAndLeavesABusyGpuAndLeftoversAlone) {
   for (const Record& record : result().checks) EXPECT_FALSE(record.conditions) << record.id;
 }
 
+TEST_F(HealthFaults, AnMpsClientWithoutAContextIsNoNeighbour) {
+  expect(run("neighbour=4242 process_bytes=0", "--only conformance.atomics"), {});
+  expect(run("neighbour=4242", "--only conformance.atomics"), {"", 3, "gpu.busy"});
+}
+
 TEST_F(HealthFaults, EachReadingHasItsFinding) {
   for (const Symptom& each : std::vector<Symptom>{
            {"rows=4 corrected=353 uncorrected=2 lifetime_uncorrected=9 replays=15 pages=10", 0, ""},

@@ -116,7 +116,8 @@ void try_split(Split split, std::size_t which, Score& score) {
 
 TEST_P(Tolerances, HealthyRunsPassAndPlantedLossesAreFound) {
   // The misses that docs/tolerances.md owns to, with one run a side and with five.
-  const std::map<std::string, std::array<int, 2>> known_misses{{"a", {0, 4}}, {"b", {16, 0}}};
+  const std::map<std::string, std::array<int, 2>> known_misses{
+      {"a", {0, 4}}, {"b", {16, 0}}, {"c", {0, 26}}};
   for (const std::size_t which : {0U, 1U}) {
     Score score;
     for_each_split(which == 0 ? 1 : 5,
@@ -131,7 +132,7 @@ TEST_P(Tolerances, HealthyRunsPassAndPlantedLossesAreFound) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Batch, Tolerances, testing::Values("a", "b"),
+INSTANTIATE_TEST_SUITE_P(Batch, Tolerances, testing::Values("a", "b", "c"),
                          [](const auto& batch) { return batch.param; });
 
 TEST(NoiseRules, EveryFigureOfOursHasMeasuredNoise) {

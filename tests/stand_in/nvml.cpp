@@ -160,7 +160,9 @@ int nvmlDeviceGetComputeRunningProcesses_v2(Device /*device*/, unsigned* count,
   *count = 0;
   for (const int pid : pids) {
     if (pid == 0) continue;
-    processes[(*count)++] = {.pid = static_cast<unsigned>(pid), .memory_bytes = 1U << 30U};
+    processes[(*count)++] = {
+        .pid = static_cast<unsigned>(pid),
+        .memory_bytes = static_cast<unsigned>(number("process_bytes", 1 << 30))};
   }
   return 0;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include "tests/support/causes.hpp"
 #include "tests/support/shell.hpp"
@@ -40,7 +41,7 @@ class NodeTree : public ShellTest {
 
   void write(const std::string& inside, const std::string& text, unsigned mode = 0644) const {
     folder().write("root" + inside, text);
-    std::filesystem::permissions(path(inside), static_cast<std::filesystem::perms>(mode));
+    chmod(path(inside).c_str(), mode);
   }
 
   void link(const std::string& inside, const std::string& target) const {
