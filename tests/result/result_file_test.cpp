@@ -37,8 +37,9 @@ TEST(ResultFile, EveryExampleOpensWholeAndJudgesToItself) {
 TEST(ResultFile, UnknownKeysSurviveJudgingAtEveryDepth) {
   Json document = recorded_json();
   Json& checks = document["checks"];
-  std::swap(checks[5], *std::find_if(checks.begin(), checks.end(),
-                                     [](const Json& check) { return !check["metrics"].empty(); }));
+  std::swap(checks[5],
+            *std::ranges::find_if(checks.get_ref<Json::array_t&>(),
+                                  [](const Json& check) { return !check["metrics"].empty(); }));
   const Strings places{"",
                        "/tool",
                        "/run",
