@@ -65,7 +65,8 @@ TEST_F(DoctorSoftware, AnOldNsysThatNeedsAPrivateSymbolAndHidesANewerOne) {
   folder().write("versions", "GLIBC_PRIVATE { global: *; };");
   compile(libc, "void __libc_dlsym() {} void other() {}",
           "-Wl,--version-script=versions,-soname,libc.so.6");
-  compile(old + "/libToolsInjection.so", "void f() { __libc_dlsym(); }", "'" + path(libc) + "'");
+  compile(old + "/libToolsInjection.so", "void __libc_dlsym(); void f() { __libc_dlsym(); }",
+          "'" + path(libc) + "'");
   write(old + "/nsys", "", 0755);
   link("/usr/bin/nsys", old + "/nsys");
   link("/bin", "usr/bin");
