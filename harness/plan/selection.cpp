@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "harness/facts/bus_id.hpp"
 #include "harness/util/enum_names.hpp"
 #include "harness/util/input_error.hpp"
 
@@ -37,20 +38,11 @@ void require_match(const Catalogue& catalogue, const std::string& option, const 
                   option, glob, nearest(glob, ids_of(catalogue)), category_globs(catalogue)));
 }
 
-/// nvidia-smi prints 00000000:3B:00.0, sysfs 0000:3b:00.0, and lspci 3b:00.0.
-std::vector<std::int64_t> bus_numbers(std::string bus_id) {
-  if (bus_id.ends_with(".0")) bus_id.resize(bus_id.size() - 2);
-  std::vector<std::int64_t> numbers;
-  for (const auto& part : split(bus_id, ':')) {
-    numbers.push_back(parse_integer(part, 16).value_or(-1));
-  }
-  if (numbers.size() == 2) numbers.insert(numbers.begin(), 0);
-  return numbers;
-}
-
 bool is_named(const Gpu& gpu, const std::string& name) {
   if (const auto index = parse_integer(name)) return *index == gpu.index;
-  if (name.find(':') != std::string::npos) return bus_numbers(name) == bus_numbers(gpu.pci_bus_id);
+  if (const std::string bus_id = sysfs_bus_id(name); !bus_id.empty()) {
+    return bus_id == sysfs_bus_id(gpu.pci_bus_id);
+  }
   const std::string uuid = lower_case(gpu.uuid);
   const std::string wanted = lower_case(name);
   constexpr std::size_t prefix = std::string_view("GPU-").size();
