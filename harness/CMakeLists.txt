@@ -11,7 +11,7 @@ add_dependencies(gpuvet_core gpuvet_embed)
 target_include_directories(gpuvet_core SYSTEM PRIVATE ${VALIJSON_INCLUDE_DIR})
 target_compile_definitions(gpuvet_core PRIVATE VALIJSON_USE_EXCEPTIONS=1)
 target_link_libraries(gpuvet_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-                                  PRIVATE ${gpuvet_file_libraries} simdjson::simdjson)
+                                  PRIVATE ${gpuvet_file_libraries} simdjson::simdjson Threads::Threads)
 
 # The style and the script of the HTML reports.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.css page/page.js)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <future>
 #include <set>
 #include <tuple>
 
@@ -62,6 +63,13 @@ void fetch_early(const std::string& path) {
   if (file) posix_fadvise(file.get(), 0, most_json_bytes, POSIX_FADV_WILLNEED);
 }
 
+/// Another thread makes the copy, because malloc gives it a heap of its own. Among the short-lived
+/// pieces of the results, digests would break up this one, and each file would take longer than
+/// the last.
+void keep(Corpus& corpus, const Digest& digest) {
+  std::async([&] { corpus.runs.push_back(digest); }).get();
+}
+
 /// "08:02:20Z" must come before "08:02:20.5Z", and equal "08:02:20+00:00".
 std::string_view instant_of(const Digest& run) {
   return std::string_view(run.started).substr(0, run.started.find_first_of("Z+"));
@@ -100,11 +108,7 @@ Corpus read_corpus(const Strings& paths, const ResultReader& reader, Pool& pool)
     try {
       const std::string text = read_file(path);
       const Digest digest = digest_of(reader(text, path), path, pool);
-      // Copied now that the result is gone. Left among its pieces, the digests would break up the
-      // heap, and each file would take longer than the last.
-      if (seen.emplace(text.size(), std::hash<std::string>{}(text)).second) {
-        corpus.runs.push_back(digest);
-      }
+      if (seen.emplace(text.size(), std::hash<std::string>{}(text)).second) keep(corpus, digest);
     } catch (const InputError& error) {
       corpus.unread.push_back({.path = path, .message = error.what()});
     }
