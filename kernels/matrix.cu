@@ -10,11 +10,12 @@ constexpr unsigned side = 16;
 constexpr unsigned threads = side * side;
 constexpr unsigned tile = order_multiple;
 constexpr unsigned per_thread = tile / side;
-constexpr unsigned depth = 16;
+constexpr unsigned slice_depth = 16;
 
-__global__ void fill_kernel(void* target, NumberFormat format, std::uint32_t seed) {
+__global__ void fill_kernel(void* target, NumberFormat format, Operands operands,
+                            std::uint32_t seed) {
   const std::size_t i = (std::size_t{blockIdx.x} * threads) + threadIdx.x;
-  store_number(format, target, i, random_operand(format, i, seed));
+  store_random_operand(format, operands, target, i, seed);
 }
 
 /// Gives the error in millionths of the bound, or logs the element as wrong.
@@ -34,19 +35,19 @@ __device__ __noinline__ unsigned judge_element(const Product& product, ErrorBoun
   return 0;
 }
 
-/// A slice of `depth` values from each of `tile` columns. The padding spreads the banks.
+/// A slice of `slice_depth` values from each of `tile` columns. The padding spreads the banks.
 template <class Real>
-using Slice = Real[depth][tile + 1];
+using Slice = Real[slice_depth][tile + 1];
 
 template <class Real>
 __device__ void load_slice(Slice<Real>& slice, const Product& product, const void* matrix,
                            unsigned first_column, unsigned first_k) {
-  const unsigned k = threadIdx.x % depth;
+  const unsigned k = threadIdx.x % slice_depth;
 #pragma unroll
-  for (unsigned step = 0; step < tile * depth / threads; ++step) {
-    const unsigned column = (threadIdx.x / depth) + (step * (threads / depth));
+  for (unsigned step = 0; step < tile * slice_depth / threads; ++step) {
+    const unsigned column = (threadIdx.x / slice_depth) + (step * (threads / slice_depth));
     slice[k][column] = load_number<Real>(
-        product.input, matrix, (std::size_t{first_column + column} * product.order) + first_k + k);
+        product.input, matrix, (std::size_t{first_column + column} * product.depth) + first_k + k);
   }
 }
 
@@ -58,12 +59,12 @@ __global__ void __launch_bounds__(threads)
   const unsigned x = threadIdx.x % side;
   const unsigned y = threadIdx.x / side;
   Real sums[per_thread * per_thread] = {};
-  for (unsigned first_k = 0; first_k < product.order; first_k += depth) {
+  for (unsigned first_k = 0; first_k < product.depth; first_k += slice_depth) {
     load_slice(a, product, product.a.data, blockIdx.x * tile, first_k);
     load_slice(b, product, product.b.data, blockIdx.y * tile, first_k);
     __syncthreads();
 #pragma unroll 4
-    for (unsigned k = 0; k < depth; ++k) {
+    for (unsigned k = 0; k < slice_depth; ++k) {
 #pragma unroll
       for (unsigned i = 0; i < per_thread * per_thread; ++i) {
         sums[i] += a[k][x + (i % per_thread * side)] * b[k][y + (i / per_thread * side)];
@@ -83,16 +84,18 @@ __global__ void __launch_bounds__(threads)
 
 }  // namespace
 
-cudaError_t fill_matrix(Span target, NumberFormat format, std::uint32_t seed, cudaStream_t stream) {
+cudaError_t fill_matrix(Span target, NumberFormat format, Operands operands, std::uint32_t seed,
+                        cudaStream_t stream) {
   if (!target.is_whole()) return cudaErrorInvalidValue;
   const auto blocks = static_cast<unsigned>(target.bytes / size_of(format) / threads);
-  fill_kernel<<<blocks, threads, 0, stream>>>(target.data, format, seed);
+  fill_kernel<<<blocks, threads, 0, stream>>>(target.data, format, operands, seed);
   return cudaGetLastError();
 }
 
 cudaError_t check_product(const Product& product, ErrorBound bound, ProductLog* log,
                           cudaStream_t stream) {
-  if (product.order == 0 || product.order % tile != 0) return cudaErrorInvalidValue;
+  if (product.order == 0 || product.order % tile != 0 || product.depth % slice_depth != 0)
+    return cudaErrorInvalidValue;
   const dim3 grid(product.order / tile, product.order / tile);
   if (product.input == NumberFormat::fp64) {
     check_kernel<double><<<grid, threads, 0, stream>>>(product, bound, log);

@@ -13,9 +13,11 @@ namespace gpuvet::kernels {
 
 inline constexpr unsigned order_multiple = 128;
 
-/// d(m, n) = sum over k of a(k, m) * b(k, n). All are square and column-major.
+/// d(m, n) = sum over k of a(k, m) * b(k, n). All are column-major, and d is square.
 struct Product {
   unsigned order = 0;
+  /// The range of k.
+  unsigned depth = 0;
   NumberFormat input = NumberFormat::fp32;
   NumberFormat output = NumberFormat::fp32;
   Span a;
@@ -46,8 +48,8 @@ struct ProductLog {
   WrongElement first[capacity];
 };
 
-[[nodiscard]] cudaError_t fill_matrix(Span target, NumberFormat format, std::uint32_t seed,
-                                      cudaStream_t stream);
+[[nodiscard]] cudaError_t fill_matrix(Span target, NumberFormat format, Operands operands,
+                                      std::uint32_t seed, cudaStream_t stream);
 
 /// Computes every element again with plain multiply-adds, in FP64 for FP64 and otherwise in FP32.
 /// That is exact for INT8 too: a sum of random operands stays 30 deviations below 2^24.

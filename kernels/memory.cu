@@ -69,12 +69,30 @@ __global__ void __launch_bounds__(MixedTiling::threads)
 }
 
 __global__ void __launch_bounds__(MixedTiling::threads)
-    compare_kernel(uint4* repeat, const uint4* first, MismatchLog* log) {
+    compare_kernel(uint4* repeat, const uint4* first, std::uint64_t origin, MismatchLog* log) {
   const std::uint64_t i = MixedTiling::index(0);
   const uint4 expected = first[i];
   const uint4 found = repeat[i];
   repeat[i] = {~expected.x, ~expected.y, ~expected.z, ~expected.w};
-  if (differing_bits(expected, found) != 0) log_element(log, i * sizeof(uint4), expected, found);
+  if (differing_bits(expected, found) != 0) {
+    log_element(log, origin + (i * sizeof(uint4)), expected, found);
+  }
+}
+
+__global__ void __launch_bounds__(MixedTiling::threads)
+    invert_kernel(uint4* memory, Pattern pattern, Sweep sweep, MismatchLog* log) {
+  const unsigned tile = sweep == Sweep::upwards ? blockIdx.x : gridDim.x - 1 - blockIdx.x;
+  const std::uint64_t i = (std::uint64_t{tile} * MixedTiling::threads) + threadIdx.x;
+  const uint4 found = memory[i];
+  const uint4 expected = element_at(pattern.kind, pattern, i);
+  memory[i] = {~expected.x, ~expected.y, ~expected.z, ~expected.w};
+  if (differing_bits(expected, found) != 0) {
+    log_element(log, pattern.origin + (i * sizeof(uint4)), expected, found);
+  }
+}
+
+__global__ void flip_kernel(std::uint64_t* word, std::uint64_t bits) {
+  *word ^= bits;
 }
 
 /// Calls `launch` with the kind as a compile-time constant.
@@ -89,6 +107,10 @@ cudaError_t with_constant(PatternKind kind, Launch launch) {
       return launch(std::integral_constant<PatternKind, PatternKind::floats>{});
     case PatternKind::triad:
       return launch(std::integral_constant<PatternKind, PatternKind::triad>{});
+    case PatternKind::solid:
+      return launch(std::integral_constant<PatternKind, PatternKind::solid>{});
+    case PatternKind::sum:
+      return launch(std::integral_constant<PatternKind, PatternKind::sum>{});
   }
   return cudaErrorInvalidValue;
 }
@@ -124,9 +146,19 @@ cudaError_t exchange(Span target_a, Span source_a, Span target_b, Span source_b,
                              source_a.as<uint4>(), target_b.as<uint4>(), source_b.as<uint4>());
 }
 
-cudaError_t compare_and_spoil(Span repeat, Span first, MismatchLog* log, cudaStream_t stream) {
+cudaError_t compare_and_spoil(Span repeat, Span first, std::uint64_t origin, MismatchLog* log,
+                              cudaStream_t stream) {
   return MixedTiling::launch(compare_kernel, repeat, stream, repeat.as<uint4>(), first.as<uint4>(),
-                             log);
+                             origin, log);
+}
+
+cudaError_t invert(Span span, Pattern pattern, Sweep sweep, MismatchLog* log, cudaStream_t stream) {
+  return MixedTiling::launch(invert_kernel, span, stream, span.as<uint4>(), pattern, sweep, log);
+}
+
+cudaError_t flip_bits(std::uint64_t* word, std::uint64_t bits, cudaStream_t stream) {
+  flip_kernel<<<1, 1, 0, stream>>>(word, bits);
+  return cudaGetLastError();
 }
 
 }  // namespace gpuvet::kernels

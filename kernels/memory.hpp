@@ -15,6 +15,7 @@
 ///   triad      2n     n
 ///   exchange   2n     2n
 ///   compare    2n     n
+///   invert     n      n
 namespace gpuvet::kernels {
 
 [[nodiscard]] cudaError_t fill(Span target, Pattern pattern, cudaStream_t stream);
@@ -30,8 +31,17 @@ namespace gpuvet::kernels {
                                    cudaStream_t stream);
 
 /// Logs where `repeat` differs from `first`, then overwrites it with the inverse of `first`, so
-/// that the next repeat must write every bit anew.
-[[nodiscard]] cudaError_t compare_and_spoil(Span repeat, Span first, MismatchLog* log,
-                                            cudaStream_t stream);
+/// that the next repeat must write every bit anew. Positions count from `origin`.
+[[nodiscard]] cudaError_t compare_and_spoil(Span repeat, Span first, std::uint64_t origin,
+                                            MismatchLog* log, cudaStream_t stream);
+
+enum class Sweep : std::uint8_t { upwards, downwards };
+
+/// Verifies each element and at once writes its inverse, in a front that moves through `span`.
+[[nodiscard]] cudaError_t invert(Span span, Pattern pattern, Sweep sweep, MismatchLog* log,
+                                 cudaStream_t stream);
+
+/// Plants a fault: XORs one 64-bit word, which need not be one that the process owns.
+[[nodiscard]] cudaError_t flip_bits(std::uint64_t* word, std::uint64_t bits, cudaStream_t stream);
 
 }  // namespace gpuvet::kernels

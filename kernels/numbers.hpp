@@ -66,12 +66,17 @@ GPUVET_HOST_DEVICE void store_number(NumberFormat format, void* array, std::size
   }
 }
 
-/// Uniform in [-1, 1); for INT8, over its whole range.
-GPUVET_HOST_DEVICE double random_operand(NumberFormat format, std::size_t i, std::uint32_t seed) {
+GPUVET_HOST_DEVICE void store_random_operand(NumberFormat format, Operands operands, void* array,
+                                             std::size_t i, std::uint32_t seed) {
   const uint4 bits = random_element(i, seed);
-  if (format == NumberFormat::int8) return static_cast<double>(bits.x & 0xFFU) - 128;
   const std::uint64_t mantissa = ((std::uint64_t{bits.x} << 32U) | bits.y) >> 11U;
-  return (static_cast<double>(mantissa) * 0x1p-52) - 1;
+  double value = (static_cast<double>(mantissa) * 0x1p-52) - 1;
+  if (format == NumberFormat::int8) value = static_cast<double>(bits.x & 0xFFU) - 128;
+  if (operands == Operands::positive) {
+    value = static_cast<double>(mantissa) * 0x1p-53 * 10;
+    if (format == NumberFormat::tf32) format = NumberFormat::fp32;
+  }
+  store_number(format, array, i, value);
 }
 
 }  // namespace gpuvet::kernels

@@ -20,6 +20,10 @@ enum class PatternKind : std::uint8_t {
   floats,
   /// What the triad makes of `floats` with this seed and with the next.
   triad,
+  /// Every 32-bit word is the seed.
+  solid,
+  /// The sum of `random` with the seeds from 1 to this one, as 32-bit integers.
+  sum,
 };
 
 struct Pattern {
@@ -85,6 +89,13 @@ GPUVET_HOST_DEVICE uint4 element_at(PatternKind kind, const Pattern& pattern, st
   } else if (kind == PatternKind::triad) {
     value =
         triad_element(floats_element(index, pattern.seed), floats_element(index, pattern.seed + 1));
+  } else if (kind == PatternKind::solid) {
+    value = {pattern.seed, pattern.seed, pattern.seed, pattern.seed};
+  } else if (kind == PatternKind::sum) {
+    for (std::uint32_t seed = 1; seed < pattern.seed; ++seed) {
+      const uint4 term = random_element(index, seed);
+      value = {value.x + term.x, value.y + term.y, value.z + term.z, value.w + term.w};
+    }
   }
   const std::uint32_t flip = pattern.inverted ? ~0U : 0U;
   return {value.x ^ flip, value.y ^ flip, value.z ^ flip, value.w ^ flip};

@@ -129,6 +129,7 @@ BaselineModel model_from(const Model& model, const Histories& histories, Strings
 }  // namespace
 
 Baseline distil(const Corpus& corpus) {
+  refuse_injected(corpus);
   Strings left_out;
   for (const Unread& file : corpus.unread) left_out.push_back(file.message);
   std::vector<Digest> good;

@@ -85,9 +85,9 @@ Coverage coverage_of(const Result& result, const Gpu& gpu, const BaselineModel& 
   Coverage coverage;
   for (const Record& record : result.checks) {
     if (gpu_of(result, record) != &gpu) continue;
-    for (const Observed& observed : observed_in(record)) {
+    for (const Metric* observed : observed_in(record)) {
       coverage.measured = true;
-      const Counterpart stored = counterpart(model, series_of(result, record, observed));
+      const Counterpart stored = counterpart(model, series_of(result, record, *observed));
       if (stored.figure != nullptr && stored.difference.empty()) coverage.compared = true;
     }
   }
@@ -119,8 +119,8 @@ Findings against_baseline(const Evidence& evidence) {
   Findings findings;
   const double deviations =
       deviations_for_tests(evidence.result.gpus.size() * model->figures.size());
-  for (const Observed& observed : figures_in(evidence.record)) {
-    const Series series = series_of(evidence.result, evidence.record, observed);
+  for (const Metric* observed : figures_in(evidence.record)) {
+    const Series series = series_of(evidence.result, evidence.record, *observed);
     const Counterpart stored = counterpart(*model, series);
     if (stored.figure == nullptr) continue;
     if (!stored.difference.empty()) {
@@ -132,7 +132,7 @@ Findings against_baseline(const Evidence& evidence) {
     const Yardstick by{.noise = noise_of(evidence.policy.noise, series.check, series.metric),
                        .better = series.better,
                        .deviations = deviations};
-    const Estimate estimate = estimate_against(*stored.figure, evidence.gpu, observed.value, by);
+    const Estimate estimate = estimate_against(*stored.figure, evidence.gpu, observed->value, by);
     if (is_loss(estimate.call) && by.noise.effect >= Effect::warn) {
       findings.push_back(loss(evidence, *model, *stored.figure, estimate, by.noise.effect));
     }

@@ -5,11 +5,12 @@
 namespace gpuvet {
 namespace {
 
-/// A slowdown bit can blip while clocks change, so one sample proves nothing.
+/// A slowdown bit can blip while clocks change, so one sample proves nothing. Twenty are a second,
+/// which is too long however long the check was.
 bool lasted(const Conditions& conditions, const std::string& event) {
   const auto found = conditions.clock_events.find(event);
   return found != conditions.clock_events.end() && found->second >= 2 &&
-         found->second >= conditions.samples / 4;
+         found->second >= std::min(20, conditions.samples / 4);
 }
 
 Strings readings(const Evidence& evidence) {
@@ -54,11 +55,16 @@ Finding lowered_power_limit(const Gpu& gpu, Strings evidence) {
                  std::move(evidence));
 }
 
-std::optional<Finding> protective_slowdown(const Evidence& evidence) {
+std::int64_t lasting_clock_events(const Conditions& conditions) {
   std::int64_t events = 0;
   for (const clock_event::Named& event : clock_event::all) {
-    if (lasted(evidence.conditions, event.name)) events |= event.bit;
+    if (lasted(conditions, event.name)) events |= event.bit;
   }
+  return events;
+}
+
+std::optional<Finding> protective_slowdown(const Evidence& evidence) {
+  const std::int64_t events = lasting_clock_events(evidence.conditions);
   return events == 0 ? std::nullopt : slowdown_for(events, readings(evidence));
 }
 

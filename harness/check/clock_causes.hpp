@@ -11,6 +11,9 @@ std::optional<Finding> slowdown_for(std::int64_t events, Strings evidence);
 
 Finding lowered_power_limit(const Gpu& gpu, Strings evidence);
 
+/// The mask of the clock events that were more than a blip.
+std::int64_t lasting_clock_events(const Conditions& conditions);
+
 /// A power brake, overheating or a hardware slowdown that lasted. Never normal, whatever the
 /// figure.
 std::optional<Finding> protective_slowdown(const Evidence& evidence);

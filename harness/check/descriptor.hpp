@@ -43,6 +43,8 @@ struct MetricSpec {
   std::function<std::optional<Limit>(const Evidence&)> limit;
   /// The check's own `assess` bounds it.
   bool assessed = false;
+  /// And applies the policy's floors too, to each of the figures that this one sums up.
+  bool floors_assessed = false;
 };
 
 struct Requirements {
@@ -77,6 +79,10 @@ enum class Kind : std::uint8_t {
   in_processes,
   /// Like on_gpu, but the worker starts such processes too.
   with_processes,
+  /// Like on_gpu, but it starts on all GPUs at one moment, once all are idle.
+  together,
+  /// One worker has all GPUs, and nothing else runs. It needs two, or --loopback.
+  across_gpus,
 };
 
 /// All that the harness knows of a check.
@@ -99,7 +105,14 @@ struct Descriptor {
   bool spoils_worker = false;
   /// It can judge another tool's report.
   bool judges_reports = false;
+  /// With one GPU. For a check that is held for a time, the longest that it may stay silent.
   double deadline_seconds = 30;
+  /// Not zero for a check that is held for a time: its weight when --duration is divided.
+  int duration_weight = 0;
+  /// Globs of the checks that judge what this one provokes, and which --only therefore keeps.
+  Strings brings;
+  /// The faults that it plants for --inject, and must catch.
+  Strings injects;
   Requirements requirements;
   /// The first is the headline.
   std::vector<MetricSpec> metrics;
@@ -108,6 +121,8 @@ struct Descriptor {
   std::function<Findings(const Evidence&)> assess;
   /// Names the cause of a figure below its floor. Without it the judge looks at the clocks.
   std::function<std::optional<Finding>(const Evidence&)> explain_low;
+  /// Given the judge's finding of wrong data, gives one that names the place.
+  std::function<Finding(const Evidence&, Finding)> explain_wrong;
   /// A few words for the table.
   std::function<std::string(const Evidence&)> note;
   /// What the figures mean, in plain words, for a check that needs more than a note.
@@ -126,6 +141,11 @@ inline bool is_gate(const Descriptor& check) {
 /// It needs no context and no worker, so `doctor` has it.
 inline bool is_passive(const Descriptor& check) {
   return is_gate(check) || check.kind == Kind::node_facts || check.kind == Kind::gpu_facts;
+}
+
+/// A run with no options has it.
+inline bool is_default(const Descriptor& check) {
+  return check.opt_in.empty() && check.level <= Level::standard;
 }
 
 inline const Descriptor* find_check(const Catalogue& catalogue, const std::string& id) {

@@ -28,6 +28,7 @@ int report(const auto& subject, const Arguments& arguments) {
 int compare(const Arguments& arguments, const Catalogue& catalogue) {
   analysis::Pool pool(site_noise(arguments, catalogue));
   const analysis::Corpus before = load_corpus({arguments.before}, arguments, catalogue, pool);
+  refuse_injected(before);
   const analysis::Corpus after = load_corpus({arguments.file}, arguments, catalogue, pool);
   return report(analysis::compare(before, after), arguments);
 }

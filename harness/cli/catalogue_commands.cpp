@@ -12,7 +12,7 @@ namespace gpuvet::cli {
 
 int list(const Arguments& arguments, const Catalogue& catalogue) {
   const Catalogue checks =
-      select_checks(catalogue, from_name<Level>(arguments.level).value_or(Level::standard),
+      select_checks(catalogue, from_name<Level>(arguments.level).value_or(Level::burn_in),
                     arguments.only, arguments.skip, opt_in_flags(catalogue));
   if (arguments.format == "json") {
     print(catalogue_json(checks));

@@ -16,7 +16,11 @@ inline constexpr int exit_incomplete = 3;
 
 /// What the command line held. Each command reads its own part.
 struct Arguments {
-  std::string level = "standard";
+  /// Empty for the command's default.
+  std::string level;
+  std::string duration;
+  std::string inject;
+  bool loopback = false;
   Strings only;
   Strings skip;
   Strings opt_ins;
@@ -49,6 +53,7 @@ int show(const Arguments& arguments, const Catalogue& catalogue);
 int judge(const Arguments& arguments, const Catalogue& catalogue);
 int policy(const Arguments& arguments, const Catalogue& catalogue);
 int validate(const Arguments& arguments, const Catalogue& catalogue);
+int evidence(const Arguments& arguments, const Catalogue& catalogue);
 int merge(const Arguments& arguments, const Catalogue& catalogue);
 
 int compare(const Arguments& arguments, const Catalogue& catalogue);

@@ -1,6 +1,9 @@
+#include <filesystem>
+
 #include "harness/baseline/baseline.hpp"
 #include "harness/cli/inputs.hpp"
 #include "harness/cli/output.hpp"
+#include "harness/export/evidence.hpp"
 #include "harness/judge/judge.hpp"
 #include "harness/judge/merge.hpp"
 #include "harness/policy/derive.hpp"
@@ -72,6 +75,19 @@ int merge(const Arguments& arguments, const Catalogue& catalogue) {
     parts.push_back(load_result(path, catalogue));
   }
   return judge_again(merged(std::move(parts), catalogue), arguments, catalogue);
+}
+
+int evidence(const Arguments& arguments, const Catalogue& catalogue) {
+  const Result result = load_result(arguments.file, catalogue);
+  const std::string path = arguments.output.value_or(
+      std::filesystem::path(arguments.file).stem().string() + "-evidence.tar.gz");
+  require_distinct(path, arguments.file);
+  OutputFile(path).write(
+      exports::tar_gz("gpuvet-evidence", exports::evidence_files(result, catalogue)));
+  if (!result.run.injected.empty())
+    tell("the fault in this result was injected, and the pack says so");
+  tell("the evidence is in " + path);
+  return exit_pass;
 }
 
 int policy(const Arguments& arguments, const Catalogue& catalogue) {

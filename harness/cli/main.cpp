@@ -37,7 +37,7 @@ int dispatch(int argc, char** argv) {
       arguments);
 
   auto& lister = add("list", list, "List the checks");
-  add_level(lister, arguments);
+  add_level(lister, arguments, "Only the checks that this level runs");
   add_selection(lister, arguments);
   add_format(lister, arguments, {"text", "json", "markdown"});
 
@@ -59,6 +59,10 @@ int dispatch(int argc, char** argv) {
       add("merge", merge, "Join partial runs on one node into one result, and judge it");
   merging.add_option("FILE", arguments.files)->required();
   add_rejudging_options(merging, arguments);
+
+  auto& packing = add("evidence", evidence, "Pack what a vendor needs for the return of a GPU");
+  packing.add_option("FILE", arguments.file, "A result or a journal")->required();
+  add_output(packing, arguments, "The .tar.gz (default: named after FILE, in this folder)");
 
   auto& comparing = add("compare", compare, "Find what got worse between two results or folders");
   comparing.add_option("BEFORE", arguments.before)->required();

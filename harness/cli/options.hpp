@@ -4,6 +4,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/export/formats.hpp"
+#include "harness/plan/selection.hpp"
 #include "harness/util/input_error.hpp"
 
 /// The options of each command. In a header, because CLI11 is slow to compile: only main.cpp
@@ -35,10 +36,10 @@ inline void add_format(CLI::App& command, Arguments& arguments,
       ->capture_default_str();
 }
 
-inline void add_level(CLI::App& command, Arguments& arguments) {
-  command.add_option("--level", arguments.level, "How thorough to be")
-      ->check(CLI::IsMember({"quick", "standard"}))
-      ->capture_default_str();
+inline void add_level(CLI::App& command, Arguments& arguments, const char* description) {
+  const auto levels = names(Level{});
+  command.add_option("--level", arguments.level, description)
+      ->check(CLI::IsMember(Strings(levels.begin(), levels.end())));
 }
 
 inline void add_selection(CLI::App& command, Arguments& arguments) {
@@ -103,10 +104,17 @@ inline void add_doctor_options(CLI::App& command, Arguments& arguments) {
 }
 
 inline void add_run_options(CLI::App& command, Arguments& arguments, const Catalogue& checks) {
-  add_level(command, arguments);
+  add_level(command, arguments, "How thorough to be (default: standard)");
+  add_text(command, "--duration", arguments.duration, "TIME",
+           "Of the burn-in, as 120, 90s, 30m or 8h (default: 10m)");
   add_output(command, arguments, "The JSON result (default: a new file in this folder)");
   add_node_options(command, arguments);
   add_baseline(command, arguments);
+  command
+      .add_option("--inject", arguments.inject, "Plant a fault on the first GPU, to see it caught")
+      ->check(CLI::IsMember(injectable_faults(checks)));
+  command.add_flag("--loopback", arguments.loopback,
+                   "Try interconnect.* with one GPU as its own peer");
   for (const Descriptor& check : checks) {
     if (check.opt_in.empty()) continue;
     command.add_flag_callback(

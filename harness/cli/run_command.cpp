@@ -11,6 +11,7 @@
 #include "harness/result/codec.hpp"
 #include "harness/result/journal.hpp"
 #include "harness/run/run.hpp"
+#include "harness/util/enum_names.hpp"
 #include "harness/util/input_error.hpp"
 
 namespace gpuvet::cli {
@@ -30,6 +31,26 @@ std::map<std::string, std::string> parse_labels(const Strings& assignments) {
     }
   }
   return labels;
+}
+
+double duration_seconds(const Arguments& arguments) {
+  std::string text = arguments.duration;
+  if (text.empty()) return RunOptions{}.duration_seconds;
+  if (from_name<Level>(arguments.level) != Level::burn_in) {
+    throw InputError("--duration needs --level burn-in");
+  }
+  const std::map<char, double> units{{'s', 1}, {'m', 60}, {'h', 3600}};
+  const auto unit = units.find(text.back());
+  if (unit != units.end()) text.pop_back();
+  const double seconds = static_cast<double>(parse_integer(text).value_or(0)) *
+                         (unit == units.end() ? 1 : unit->second);
+  if (seconds < 1 || seconds > 720 * 3600) {
+    throw InputError(
+        fmt::format("--duration '{}' is not a whole number of seconds, minutes or hours from 1s to "
+                    "720h, such as 90s, 30m or 8h",
+                    arguments.duration));
+  }
+  return seconds;
 }
 
 /// With the host and the pid, so that runs in a shared folder cannot collide.
@@ -65,6 +86,9 @@ RunOptions run_options(const Arguments& arguments, const Catalogue& catalogue) {
       .opt_ins = arguments.opt_ins,
       .gpu = arguments.gpu,
       .expected_gpus = arguments.expected_gpus,
+      .duration_seconds = duration_seconds(arguments),
+      .inject = arguments.inject,
+      .loopback = arguments.loopback,
       .labels = parse_labels(arguments.labels),
       .policy = load_policy(arguments.policy, catalogue),
       .workers = {.program = default_worker_program(), .timeout_scale = arguments.timeout_scale}};
@@ -89,6 +113,10 @@ int run(const Arguments& arguments, const Catalogue& catalogue) {
     progress.plan(planned);
   };
   observer.started = [&](const Record& record) { progress.started(record); };
+  observer.advanced = [&](const Record& record) {
+    journal.add_interim(record);
+    progress.advanced(record);
+  };
   observer.finished = [&](const Record& record) {
     journal.add(record);
     progress.finished(record);

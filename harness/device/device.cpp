@@ -34,18 +34,36 @@ Stop hang(double seconds) {
       .evidence = {fmt::format("work that takes a moment had not ended after {:g} s", seconds)}};
 }
 
+Device::Device(const HangWatch& watch) : stream_(watch), second_stream_(watch) {
+  require(cudaGetDevice(&ordinal_), "looking for the GPU");
+}
+
+void Device::activate() const {
+  require(cudaSetDevice(ordinal_), "changing to a GPU");
+}
+
 void Device::fill(Span target, Pattern pattern) const {
   require(kernels::fill(target, pattern, stream_.get()), "writing a pattern");
 }
 
 double Device::time(const std::function<void()>& enqueue) const {
-  // The GPU spins while the host enqueues, which keeps the cost of launching out of the time.
+  start_timer(100'000);
+  enqueue();
+  stop_timer();
+  return timed_seconds();
+}
+
+void Device::start_timer(std::uint64_t head_start_ns) const {
   // The spin ends by itself, so CUDA_LAUNCH_BLOCKING cannot make it a deadlock.
-  constexpr std::uint64_t head_start_ns = 100'000;
   require(kernels::spin(head_start_ns, nullptr, stream_.get()), "starting a timer");
   start_.record(stream_.get());
-  enqueue();
+}
+
+void Device::stop_timer() const {
   end_.record(stream_.get());
+}
+
+double Device::timed_seconds() const {
   stream_.wait();
   return end_.seconds_since(start_);
 }

@@ -23,9 +23,14 @@ Stop hang(double seconds);
 /// What the checks of one worker share, because it is slow to make. It needs an open context.
 class Device {
  public:
-  explicit Device(const HangWatch& watch) : stream_(watch), second_stream_(watch) {}
+  /// For the GPU that is current.
+  explicit Device(const HangWatch& watch);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
+
+  /// Makes its GPU the one that this thread's launches and allocations go to.
+  void activate() const;
+  [[nodiscard]] int ordinal() const { return ordinal_; }
 
   [[nodiscard]] const Stream& stream() const { return stream_; }
   [[nodiscard]] const Stream& second_stream() const { return second_stream_; }
@@ -34,6 +39,11 @@ class Device {
 
   /// The seconds that the GPU takes for what `enqueue` puts into stream().
   double time(const std::function<void()>& enqueue) const;
+  /// The same in three steps, for several GPUs at once. The GPU spins for `head_start_ns` first,
+  /// in which the host must have enqueued the work, or the cost of launching it is timed too.
+  void start_timer(std::uint64_t head_start_ns) const;
+  void stop_timer() const;
+  [[nodiscard]] double timed_seconds() const;
 
   /// Pinned memory that stays for the next check, since pinning costs 0.6 s a GiB. Asking for
   /// more than before frees what earlier calls gave.
@@ -44,6 +54,7 @@ class Device {
   [[nodiscard]] static bool is_mps_client();
 
  private:
+  int ordinal_ = 0;
   Stream stream_;
   Stream second_stream_;
   Event start_;

@@ -23,13 +23,20 @@ void Verifier::verify(Span span, kernels::Pattern pattern, const std::string& pl
 }
 
 void Verifier::collect(std::uint64_t bytes, const std::string& place) {
+  collect(bytes, [&](const kernels::Mismatch& wrong) {
+    return fmt::format("{} {:#x}", place, wrong.position);
+  });
+}
+
+void Verifier::collect(std::uint64_t bytes,
+                       const std::function<std::string(const kernels::Mismatch&)>& place) {
   kernels::MismatchLog log = log_.read();
   const std::span first(log.first,
                         std::min<std::size_t>(log.count, kernels::MismatchLog::capacity));
   std::ranges::sort(first, {}, &kernels::Mismatch::position);
   std::vector<WrongValue> examples;
   for (const kernels::Mismatch& each : first) {
-    examples.push_back({.place = fmt::format("{} {:#x}", place, each.position),
+    examples.push_back({.place = place(each),
                         .expected = word_text(each.expected),
                         .found = word_text(each.found),
                         .bits = word_text(each.expected ^ each.found)});

@@ -25,6 +25,8 @@ class Verifier {
   /// For kernels that verify as they go. Call collect() after them.
   [[nodiscard]] kernels::MismatchLog* log() const { return log_.get(); }
   void collect(std::uint64_t bytes, const std::string& place);
+  void collect(std::uint64_t bytes,
+               const std::function<std::string(const kernels::Mismatch&)>& place);
 
  private:
   const Stream* stream_;

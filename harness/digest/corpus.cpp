@@ -63,13 +63,6 @@ void fetch_early(const std::string& path) {
   if (file) posix_fadvise(file.get(), 0, most_json_bytes, POSIX_FADV_WILLNEED);
 }
 
-/// Another thread makes the copy, because malloc gives it a heap of its own. Among the short-lived
-/// pieces of the results, digests would break up this one, and each file would take longer than
-/// the last.
-void keep(Corpus& corpus, const Digest& digest) {
-  std::async([&] { corpus.runs.push_back(digest); }).get();
-}
-
 /// "08:02:20Z" must come before "08:02:20.5Z", and equal "08:02:20+00:00".
 std::string_view instant_of(const Digest& run) {
   return std::string_view(run.started).substr(0, run.started.find_first_of("Z+"));
@@ -108,7 +101,12 @@ Corpus read_corpus(const Strings& paths, const ResultReader& reader, Pool& pool)
     try {
       const std::string text = read_file(path);
       const Digest digest = digest_of(reader(text, path), path, pool);
-      if (seen.emplace(text.size(), std::hash<std::string>{}(text)).second) keep(corpus, digest);
+      const std::pair identity(text.size(), std::hash<std::string>{}(text));
+      // Another thread allocates what lasts, because malloc gives it a heap of its own. Among the
+      // results' short-lived pieces it would break up this one, and slow each file more.
+      std::async([&] {
+        if (seen.insert(identity).second) corpus.runs.push_back(digest);
+      }).get();
     } catch (const InputError& error) {
       corpus.unread.push_back({.path = path, .message = error.what()});
     }
@@ -127,6 +125,14 @@ void hide_paths(Corpus& corpus) {
     file.path = fmt::format("file {}", ++number);
     // The parser's message quotes the file.
     file.message = file.path + ": its name and the cause are redacted";
+  }
+}
+
+void refuse_injected(const Corpus& corpus) {
+  for (const Digest& run : corpus.runs) {
+    if (run.injected.empty()) continue;
+    throw InputError(fmt::format("{}: it is from a run with --inject {}, and cannot be a baseline",
+                                 run.source, printable(run.injected)));
   }
 }
 

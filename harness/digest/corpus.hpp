@@ -35,6 +35,9 @@ Corpus read_corpus(const Strings& paths, const ResultReader& reader, Pool& pool)
 /// Replaces the names of files, which often hold a host's name, by numbers.
 void hide_paths(Corpus& corpus);
 
+/// Throws InputError if a fault was injected into one of the runs.
+void refuse_injected(const Corpus& corpus);
+
 /// A finding for each file that was not read.
 Notes unread_notes(const Corpus& corpus);
 

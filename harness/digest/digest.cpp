@@ -48,10 +48,10 @@ float repeat_deviation(const Record& record, const Metric& metric) {
 
 void add_record(Card& card, const Result& result, const Record& record, Pool& pool) {
   card.checks.push_back(checked_of(result, record, pool));
-  for (const Observed& reading : observed_in(record)) {
-    const Metric& metric = *reading.metric;
-    card.figures.push_back({.series = pool.series(series_of(result, record, reading)),
-                            .value = reading.value,
+  for (const Metric* figure : observed_in(record)) {
+    const Metric& metric = *figure;
+    card.figures.push_back({.series = pool.series(series_of(result, record, metric)),
+                            .value = metric.value,
                             .peak = static_cast<float>(metric.peak.value_or(0)),
                             .floor = static_cast<float>(metric.floor.value_or(0)),
                             .repeat_deviation = repeat_deviation(record, metric)});
@@ -97,6 +97,7 @@ Digest digest_of(const Result& result, const std::string& source, Pool& pool) {
                 .hostname = host,
                 .started = result.run.started,
                 .command = result.run.command.empty() ? "run" : result.run.command,
+                .injected = result.run.injected,
                 .lists_all_gpus = lists_all_gpus(result)};
   digest.cards.push_back({.place = {.hostname = host},
                           .key = "node " + host,

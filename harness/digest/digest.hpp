@@ -54,6 +54,8 @@ struct Digest {
   std::string started;
   /// Run::command, or "run".
   std::string command;
+  /// See Run::injected.
+  std::string injected;
   Verdict verdict = Verdict::incomplete;
   /// False for a table, which has only the GPUs that were measured.
   bool lists_all_gpus = true;

@@ -78,15 +78,15 @@ std::string model_text(const Model& model) {
   return model.mig ? fmt::format("{} (MIG, {} SMs)", model.name, model.sm_count) : model.name;
 }
 
-Series series_of(const Result& result, const Record& record, const Observed& reading) {
+Series series_of(const Result& result, const Record& record, const Metric& metric) {
   return {.check = record.id,
-          .metric = reading.name,
+          .metric = metric.name,
           .version = record.version,
           .parameters = parameters_text(record),
-          .unit = reading.metric->unit,
-          .better = reading.metric->better,
+          .unit = metric.unit,
+          .better = metric.better,
           .under_mps = may_be_capped(result, record),
-          .headline = reading.name == record.metrics.front().name};
+          .headline = metric.name == record.metrics.front().name};
 }
 
 std::string difference(const Series& before, const Series& after) {

@@ -44,7 +44,7 @@ struct Series {
 };
 
 /// Without `noise` and `order`.
-Series series_of(const Result& result, const Record& record, const Observed& reading);
+Series series_of(const Result& result, const Record& record, const Metric& metric);
 /// Empty if the figures are comparable.
 std::string difference(const Series& before, const Series& after);
 /// The check's id, with the metric's name unless it is the headline.

@@ -87,7 +87,7 @@ int run_tests() {
     policy.baseline = analysis::load_baseline(path);
   }
   for (const Descriptor& check : checks) {
-    if (!check.opt_in.empty()) continue;
+    if (!is_default(check)) continue;
     const std::string category = category_of(check.id);
     testing::RegisterTest(category.c_str(), check.id.substr(category.size() + 1).c_str(), nullptr,
                           nullptr, __FILE__, __LINE__,

@@ -73,7 +73,7 @@ std::optional<Finding> judge_figure(Metric& metric, const MetricSpec& spec, cons
                                   figure_text(limit->ceiling), limit->basis)});
     }
   }
-  const auto missed = shortfall(metric, bounds, limit);
+  const auto missed = shortfall(metric, bounds, spec.floors_assessed ? std::nullopt : limit);
   if (!missed) return std::nullopt;
 
   Finding cause = evidence.conditions.mps_client

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "harness/baseline/baseline.hpp"
+#include "harness/judge/siblings.hpp"
 
 namespace gpuvet {
 namespace {
@@ -65,6 +66,19 @@ Strings narrowing_options(const Run& run) {
   return options;
 }
 
+Finding injection(const Result& result) {
+  Strings lines;
+  for (const Record& record : result.checks) {
+    const auto place = detail_of<std::string>(record, injected_detail);
+    if (place.empty()) continue;
+    lines.push_back(fmt::format("{}, GPU {}, {}: {}", record.id, fmt::join(record.gpus, ", "),
+                                place, record.status == Status::fail ? "caught" : "NOT caught"));
+  }
+  if (lines.empty()) lines.emplace_back("no check came far enough to plant it");
+  return finding("run.injected",
+                 fmt::format("The fault {} was injected on purpose.", result.run.injected), lines);
+}
+
 }  // namespace
 
 Verdict verdict_of(const Result& result) {
@@ -85,6 +99,7 @@ Result judge(Result result, const Policy& policy, const Catalogue& catalogue) {
       kept.push_back(fmt::format("{}, version {}", record.id, record.version));
     }
   }
+  judge_siblings(result, policy, catalogue);
   link_to_root_causes(result.checks);
 
   Findings& findings = result.findings;
@@ -93,6 +108,7 @@ Result judge(Result result, const Policy& policy, const Catalogue& catalogue) {
     findings.push_back(finding("run.unknown_checks",
                                "Checks that this gpuvet lacks keep their stored status.", kept));
   }
+  if (!result.run.injected.empty()) findings.push_back(injection(result));
   if (!result.node.leftovers.empty()) {
     findings.push_back(
         finding("run.leftovers", "A killed run had left something behind.", result.node.leftovers));

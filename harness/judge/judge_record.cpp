@@ -101,13 +101,18 @@ Record judge_record(const Result& result, Record record, const Policy& policy,
     metric.floor.reset();
     metric.judged = false;
   }
+  const Evidence evidence = evidence_for(result, record, policy);
   // Wrong data fails whatever else happened: no neighbour or time-out excuses it.
   if (record.verification && record.verification->wrong > 0) {
-    record.findings.push_back(wrong_data(record, *record.verification));
+    const Finding wrong = wrong_data(record, *record.verification);
+    record.findings.push_back(check.explain_wrong ? check.explain_wrong(evidence, wrong) : wrong);
   }
-  const Evidence evidence = evidence_for(result, record, policy);
   if (auto found = obstacle(check, evidence)) {
     record.findings.push_back(std::move(*found));
+    // What a long check had seen before it was cut short still counts.
+    if (!record.series.empty() && check.assess) {
+      for (Finding& each : check.assess(evidence)) add(record.findings, std::move(each));
+    }
   } else {
     judge_observations(record, check, evidence);
   }

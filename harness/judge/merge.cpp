@@ -85,7 +85,7 @@ Strings selection_of(const Result& whole, const Catalogue& catalogue) {
   bool all = true;
   for (const Descriptor& check : catalogue) {
     if (std::ranges::count(whole.checks, check.id, &Record::id) == 0) {
-      all = all && !check.opt_in.empty();
+      all = all && !is_default(check);
     } else if (!is_gate(check)) {
       ran.push_back(check.id);
     }
@@ -108,6 +108,7 @@ Result merged(std::vector<Result> parts, const Catalogue& catalogue) {
                                    whole.node.hostname, part.node.hostname));
     }
     whole.run.seconds += part.run.seconds;
+    if (!part.run.injected.empty()) whole.run.injected = part.run.injected;
     for (const Gpu& gpu : part.gpus) index_in(whole, gpu);
     for (Record record : part.checks) {
       for (int& index : record.gpus) {

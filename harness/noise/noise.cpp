@@ -1,7 +1,5 @@
 #include "harness/noise/noise.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
 #include "harness/noise/robust.hpp"
@@ -19,14 +17,6 @@ const std::vector<NoiseRule>& default_rules() {
 
 bool fits(const NoiseRule& rule, const std::string& check, const std::string& metric) {
   return glob_matches(rule.check, check) && glob_matches(rule.metric.value_or("*"), metric);
-}
-
-/// Zero for none. It is asked of every figure of every result, so it skips the other rules.
-double steady_percentile(const std::string& check, const std::string& metric) {
-  for (const NoiseRule& rule : default_rules()) {
-    if (rule.steady_percentile && fits(rule, check, metric)) return *rule.steady_percentile;
-  }
-  return 0;
 }
 
 bool is_usable(double value, Better better) {
@@ -56,31 +46,17 @@ Noise noise_of(const std::vector<NoiseRule>& site, const std::string& check,
           .known = run || card};
 }
 
-std::vector<Observed> observed_in(const Record& record) {
+std::vector<const Metric*> observed_in(const Record& record) {
   if (record.status == Status::skip || record.status == Status::error || record.stop) return {};
   return figures_in(record);
 }
 
-std::vector<Observed> figures_in(const Record& record) {
-  std::vector<Observed> readings;
+std::vector<const Metric*> figures_in(const Record& record) {
+  std::vector<const Metric*> figures;
   for (const Metric& metric : record.metrics) {
-    if (!is_usable(metric.value, metric.better)) continue;
-    readings.push_back({.metric = &metric, .name = metric.name, .value = metric.value});
-    const double percentile = steady_percentile(record.id, metric.name);
-    if (percentile == 0) continue;
-    // As a multiple of the value, which stays the one figure that the result vouches for.
-    const bool has_samples =
-        !metric.samples.empty() && std::ranges::all_of(metric.samples, [](double sample) {
-          return std::isfinite(sample) && sample > 0;
-        });
-    const double factor =
-        has_samples ? quantile(metric.samples, percentile / 100) / quantile(metric.samples, 0.5)
-                    : 1;
-    readings.push_back({.metric = &metric,
-                        .name = fmt::format("{}_p{:g}", metric.name, percentile),
-                        .value = metric.value * factor});
+    if (is_usable(metric.value, metric.better)) figures.push_back(&metric);
   }
-  return readings;
+  return figures;
 }
 
 }  // namespace gpuvet::analysis

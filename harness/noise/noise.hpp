@@ -28,16 +28,9 @@ struct Noise {
 Noise noise_of(const std::vector<NoiseRule>& site, const std::string& check,
                const std::string& metric);
 
-/// A figure as comparisons use it.
-struct Observed {
-  const Metric* metric = nullptr;
-  std::string name;
-  double value = 0;
-};
-
-/// A check's figures, each followed by the steadier statistic that noise.json asks for, if any.
-std::vector<Observed> figures_in(const Record& record);
+/// The figures that a comparison can use.
+std::vector<const Metric*> figures_in(const Record& record);
 /// The same, but none of a judged check that was disturbed or cut short.
-std::vector<Observed> observed_in(const Record& record);
+std::vector<const Metric*> observed_in(const Record& record);
 
 }  // namespace gpuvet::analysis

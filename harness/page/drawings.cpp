@@ -123,6 +123,26 @@ Drawing timeline(const std::vector<TimelineLane>& lanes) {
   return picture("timeline", left + across, y + 12, shapes);
 }
 
+Drawing chart(const std::vector<double>& values, const std::vector<bool>& shaded) {
+  constexpr double height = 36;
+  if (values.empty()) return {};
+  const double step = width / static_cast<double>(values.size());
+  const double top = 1.05 * std::ranges::max(values);
+  std::string shapes = box("absent", 0, 0, width, height);
+  std::string points;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double x = step * static_cast<double>(i);
+    if (i < shaded.size() && shaded[i]) shapes += box("slow", x, 0, std::max(1.0, step), height);
+    points +=
+        fmt::format("{:.1f},{:.1f} ", x + (step / 2), height * (1 - (at(values[i] / top) / width)));
+  }
+  return picture("chart", width, height + 12,
+                 shapes + fmt::format(R"(<polyline points="{}"/>)", points) +
+                     label(0, height + 10,
+                           figure_text(std::ranges::min(values)) + " to " +
+                               figure_text(std::ranges::max(values))));
+}
+
 Drawing heat_row(const std::vector<Heat>& heat) {
   // Only what is not fine gets a shape, which keeps a thousand rows light.
   const double across = heat_cell * static_cast<double>(heat.size());

@@ -14,6 +14,8 @@ Drawing interval(const analysis::Estimate& estimate, Status tone);
 Drawing ranges(const analysis::Change& change);
 Drawing histogram(const analysis::Distribution& figure);
 Drawing timeline(const std::vector<TimelineLane>& lanes);
+/// One column of a long check's series, from zero up, with the given intervals shaded.
+Drawing chart(const std::vector<double>& values, const std::vector<bool>& shaded);
 
 /// One node's row of the heat map, its column titles, and the key to its colours.
 Drawing heat_row(const std::vector<analysis::Heat>& heat);

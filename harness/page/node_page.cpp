@@ -2,6 +2,7 @@
 
 #include "harness/page/drawings.hpp"
 #include "harness/report/text_report.hpp"
+#include "harness/result/series.hpp"
 #include "harness/util/enum_names.hpp"
 
 namespace gpuvet::page {
@@ -97,6 +98,68 @@ Table sharing_table(const Result& result) {
   return table;
 }
 
+std::vector<double> column_of(const Record& record, const char* name) {
+  const auto found = record.series.find(name);
+  return found == record.series.end() ? std::vector<double>{} : found->second;
+}
+
+Table course_table(const Result& result) {
+  Table table{.title = "Over time",
+              .remark = "Shaded intervals had wrong data, an ECC error or a protective slowdown.",
+              .headings = {{"Check"},
+                           {"GPU"},
+                           {"Seconds", Content::number},
+                           {"Throughput", Content::drawing},
+                           {"SM clock, MHz", Content::drawing},
+                           {"Power, W", Content::drawing},
+                           {"Temperature, C", Content::drawing}}};
+  for (const Record& record : result.checks) {
+    const std::vector<double> seconds = column_of(record, "seconds");
+    if (seconds.empty()) continue;
+    Row row{.cells = {{.text = record.id},
+                      gpus_cell(record),
+                      {.text = figure_text(seconds.back()), .order = seconds.back()}},
+            .quiet = is_quiet(record)};
+    for (const char* name : {"rate", "sm_clock_mhz", "power_w", "temperature_c"}) {
+      row.cells.push_back(
+          {.drawing = chart(column_of(record, name), troubled_intervals(record.series))});
+    }
+    table.rows.push_back(std::move(row));
+  }
+  return table;
+}
+
+Table paths_table(const Result& result) {
+  Table table{.title = "Between GPUs",
+              .headings = {{"Check"},
+                           {"GPU"},
+                           {"Peer"},
+                           {"Sends, GB/s", Content::number},
+                           {"Fetches", Content::number},
+                           {"Both ways", Content::number},
+                           {"Latency, us", Content::number}}};
+  for (const Record& record : result.checks) {
+    for (const PeerPath& path : record.paths) {
+      const auto peer = std::ranges::find(result.gpus, path.pci_bus_id, &Gpu::pci_bus_id);
+      const std::string name =
+          peer == result.gpus.end() ? path.pci_bus_id : std::to_string(peer->index);
+      Row row{.cells = {{.text = record.id},
+                        gpus_cell(record),
+                        {.text = name + (path.direct ? "" : ", no peer access")}},
+              .quiet = is_quiet(record),
+              .minor = is_quiet(record)};
+      for (const char* figure : {"rate", "fetch", "both_ways", "latency"}) {
+        const auto found = path.figures.find(figure);
+        row.cells.push_back(found == path.figures.end()
+                                ? Cell{}
+                                : Cell{.text = figure_text(found->second), .order = found->second});
+      }
+      table.rows.push_back(std::move(row));
+    }
+  }
+  return table;
+}
+
 }  // namespace
 
 Page page_of(const Result& result) {
@@ -105,7 +168,8 @@ Page page_of(const Result& result) {
             .outcome = outcome_text(result),
             .facts = heading_lines(result),
             .actions = actions_of(result),
-            .tables = {figures_table(result), sharing_table(result), other_checks_table(result)}};
+            .tables = {figures_table(result), course_table(result), paths_table(result),
+                       sharing_table(result), other_checks_table(result)}};
   std::erase_if(page.tables, [](const Table& table) { return table.rows.empty(); });
   return page;
 }

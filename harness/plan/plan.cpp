@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace gpuvet {
 namespace {
 
@@ -78,10 +80,13 @@ std::optional<Stop> passive_state(const Descriptor& check, const Result& result,
 }
 
 Stop measuring_state(const Descriptor& check, const Result& result, const Record& record,
-                     const std::vector<Record>& faulty_gates) {
+                     const std::vector<Record>& faulty_gates, std::size_t gpu_count) {
   if (auto stop = blocked(record, faulty_gates)) return *stop;
   const Gpu* gpu = gpu_of(result, record);
   if (gpu == nullptr || gpu->described_by != Describer::cuda) return no_gpu();
+  if (check.kind == Kind::across_gpus && gpu_count < 2 && !result.run.loopback) {
+    return {.code = "check.not_applicable", .summary = "Needs two GPUs; this run has one."};
+  }
   return unmet_requirement(check, result.node, *gpu).value_or(interrupted());
 }
 
@@ -97,8 +102,9 @@ std::vector<Record> make_plan(const Result& result, const Catalogue& checks,
     for (std::size_t i = 0; i < (on_node ? 1 : gpus.size()); ++i) {
       Record record{.id = check.id, .version = check.version};
       if (!on_node) record.gpus = {gpus[i]};
-      record.stop = is_passive(check) ? passive_state(check, result, record, faulty_gates)
-                                      : measuring_state(check, result, record, faulty_gates);
+      record.stop = is_passive(check)
+                        ? passive_state(check, result, record, faulty_gates)
+                        : measuring_state(check, result, record, faulty_gates, gpus.size());
       if (!record.stop && is_gate(check) && blocks(check, result, record)) {
         faulty_gates.push_back(record);
       }
@@ -106,6 +112,25 @@ std::vector<Record> make_plan(const Result& result, const Catalogue& checks,
     }
   }
   return plan;
+}
+
+void divide_duration(std::vector<Record>& plan, const Catalogue& checks, double seconds) {
+  std::map<std::string, int> weights;
+  for (const Record& record : plan) {
+    if (is_pending(record)) weights[record.id] = find_check(checks, record.id)->duration_weight;
+  }
+  int total = 0;
+  for (const auto& [id, weight] : weights) total += weight;
+  for (Record& record : plan) {
+    if (!is_pending(record) || weights[record.id] == 0) continue;
+    record.parameters[duration_parameter] =
+        std::round(1e3 * seconds * weights[record.id] / total) / 1e3;
+  }
+}
+
+double deadline_for(const Descriptor& check, std::size_t gpu_count) {
+  const auto others = static_cast<double>(std::max<std::size_t>(gpu_count, 1) - 1);
+  return check.deadline_seconds * (1 + (check.kind == Kind::across_gpus ? others : others / 4));
 }
 
 bool is_pending(const Record& record) {

@@ -12,6 +12,13 @@ namespace gpuvet {
 std::vector<Record> make_plan(const Result& result, const Catalogue& checks,
                               const std::vector<int>& gpus);
 
+/// Gives each pending check that is held for a time its share of `seconds`.
+void divide_duration(std::vector<Record>& plan, const Catalogue& checks, double seconds);
+
+/// It grows with the number of GPUs under test: the driver makes contexts and allocations one at
+/// a time, and a check across GPUs has more pairs to measure.
+double deadline_for(const Descriptor& check, std::size_t gpu_count);
+
 bool is_pending(const Record& record);
 
 }  // namespace gpuvet

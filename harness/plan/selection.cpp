@@ -63,20 +63,24 @@ Catalogue select_checks(const Catalogue& catalogue, Level level, const Strings& 
                         const Strings& skip, const Strings& opt_ins) {
   for (const auto& glob : only) require_match(catalogue, "--only", glob, level);
   for (const auto& glob : skip) require_match(catalogue, "--skip", glob, std::nullopt);
-  Catalogue selected;
-  bool any_wanted = false;
+  Strings kept;
   for (const Descriptor& check : catalogue) {
     const bool allowed = check.opt_in.empty() || std::ranges::count(opt_ins, check.opt_in) > 0;
     if (!allowed && std::ranges::count(only, check.id) > 0) {
       throw InputError(fmt::format("{} runs only with --{}", check.id, check.opt_in));
     }
-    const bool wanted = allowed && check.level <= level &&
-                        (only.empty() || any_glob_matches(only, check.id)) &&
-                        !any_glob_matches(skip, check.id);
-    any_wanted = any_wanted || wanted;
-    if (wanted || is_gate(check)) selected.push_back(check);
+    if (allowed && check.level <= level && (only.empty() || any_glob_matches(only, check.id)) &&
+        !any_glob_matches(skip, check.id)) {
+      kept.push_back(check.id);
+      std::ranges::copy(check.brings, std::back_inserter(kept));
+    }
   }
-  if (!any_wanted) {
+  Catalogue selected = catalogue;
+  std::erase_if(selected, [&](const Descriptor& check) {
+    return !is_gate(check) &&
+           (!any_glob_matches(kept, check.id) || any_glob_matches(skip, check.id));
+  });
+  if (kept.empty()) {
     throw InputError("the selection leaves no check to run; there are " +
                      category_globs(catalogue));
   }
@@ -89,6 +93,25 @@ Strings opt_in_flags(const Catalogue& catalogue) {
     if (!check.opt_in.empty()) flags.push_back(check.opt_in);
   }
   return flags;
+}
+
+Strings injectable_faults(const Catalogue& catalogue) {
+  std::set<std::string> faults;
+  for (const Descriptor& check : catalogue)
+    faults.insert(check.injects.begin(), check.injects.end());
+  return {faults.begin(), faults.end()};
+}
+
+void require_catcher(const Catalogue& catalogue, const Catalogue& selected,
+                     const std::string& fault) {
+  if (std::ranges::count(injectable_faults(selected), fault) > 0) return;
+  Strings catchers;
+  for (const Descriptor& check : catalogue) {
+    if (std::ranges::count(check.injects, fault) > 0) catchers.push_back(check.id);
+  }
+  throw InputError(
+      fmt::format("--inject {} needs one of these checks, which the run leaves out: {}", fault,
+                  join(catchers, ", ")));
 }
 
 std::vector<int> select_gpus(const std::vector<Gpu>& gpus, const Strings& names) {

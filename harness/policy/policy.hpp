@@ -46,8 +46,6 @@ struct NoiseRule {
   std::optional<double> card_percent;
   std::optional<double> card_gap_percent;
   std::optional<Effect> effect;
-  /// Only in the defaults: this percentile of the samples is compared too.
-  std::optional<double> steady_percentile;
   std::string source;
   UnknownKeys unknown;
 };

@@ -44,7 +44,6 @@ void fields(auto& field, NoiseRule& value) {
   field("card_percent", value.card_percent);
   field("card_gap_percent", value.card_gap_percent);
   field("effect", value.effect);
-  field("steady_percentile", value.steady_percentile);
   field("source", value.source, if_any);
 }
 

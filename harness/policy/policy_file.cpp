@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "harness/noise/noise.hpp"
 #include "harness/result/codec.hpp"
 #include "harness/util/embedded.hpp"
 #include "harness/util/files.hpp"
@@ -51,9 +50,7 @@ void require_figure(const NoiseRule& rule, const Catalogue& catalogue, const std
   Strings names;
   for (const Descriptor& check : catalogue) {
     if (!glob_matches(rule.check, check.id)) continue;
-    Record record{.id = check.id};
-    for (const MetricSpec& metric : check.metrics) record.metrics.push_back({.name = metric.name});
-    for (const auto& figure : analysis::figures_in(record)) names.push_back(figure.name);
+    for (const MetricSpec& metric : check.metrics) names.push_back(metric.name);
   }
   const std::string wanted = rule.metric.value_or("*");
   if (std::ranges::none_of(names, [&](const auto& name) { return glob_matches(wanted, name); })) {

@@ -17,6 +17,10 @@ class Reader {
     return nvml_->call(symbol, device_, arguments...);
   }
 
+  [[nodiscard]] int clock_events(unsigned long long& mask) const {
+    return nvml_->clock_events(device_, mask);
+  }
+
   /// A feature that the GPU, the driver or this user lacks is no error.
   void keep(Reading reading, int code, std::int64_t value) {
     if (code == nvml::success) {
@@ -100,28 +104,23 @@ void read_heat(Reader& reader) {
 }
 
 void read_clock_events(Reader& reader) {
-  const auto sample = [&](unsigned long long& mask) {
-    const int code = reader.call(nvml::clock_event_mask, &mask);
-    return code == nvml::function_not_found ? reader.call(nvml::throttle_mask, &mask) : code;
-  };
   unsigned long long lasting = 0;
-  const int code = sample(lasting);
+  const int code = reader.clock_events(lasting);
   // A slowdown can blip while clocks change, so one counts only if it is still there.
   constexpr unsigned long long harmless = 0x1 | clock_event::power_cap;
   for (int again = 0; again < 3 && (lasting & ~harmless) != 0; ++again) {
     std::this_thread::sleep_for(std::chrono::milliseconds(30));
-    if (unsigned long long now = 0; sample(now) == nvml::success) lasting &= now;
+    if (unsigned long long now = 0; reader.clock_events(now) == nvml::success) lasting &= now;
   }
   reader.keep(Reading::clock_events, code, static_cast<std::int64_t>(lasting));
 }
 
 void read_nvlinks(Reader& reader) {
-  constexpr unsigned most_links = 36;
   Health& health = reader.health();
   const auto add = [&](Reading reading, std::int64_t more) {
     health.set(reading, health[reading].value_or(0) + more);
   };
-  for (unsigned link = 0; link < most_links; ++link) {
+  for (unsigned link = 0; link < nvml::most_nvlinks; ++link) {
     unsigned active = 0;
     if (reader.call(nvml::nvlink_state, link, &active) != nvml::success) continue;
     add(Reading::nvlinks, 1);

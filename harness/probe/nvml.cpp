@@ -13,6 +13,10 @@ constexpr unsigned text_capacity = std::tuple_size_v<TextBuffer> - 1;
 /// Far more than a GPU has room for, so the list cannot outgrow it between two calls.
 constexpr unsigned most_processes = 1024;
 
+std::string bus_id_of(const nvml::PciInfo& pci) {
+  return fmt::format("{:04x}:{:02x}:{:02x}.0", pci.domain, pci.bus, pci.device);
+}
+
 }  // namespace
 
 Nvml::Nvml() {
@@ -63,7 +67,7 @@ Gpu Nvml::describe(nvml::Device device) const {
           .described_by = Describer::nvml};
   if (nvml::PciInfo pci{}; call(nvml::pci_info, device, &pci) == nvml::success ||
                            call(nvml::old_pci_info, device, &pci) == nvml::success) {
-    gpu.pci_bus_id = fmt::format("{:04x}:{:02x}:{:02x}.0", pci.domain, pci.bus, pci.device);
+    gpu.pci_bus_id = bus_id_of(pci);
   }
   if (std::array<int, 2> parts{};
       call(nvml::capability, device, parts.data(), &parts[1]) == nvml::success) {
@@ -119,12 +123,22 @@ std::string Nvml::text(nvml::TextSymbol symbol, nvml::Device device) const {
   return text.data();
 }
 
-std::uint64_t Nvml::clock_events(nvml::Device device) const {
-  unsigned long long mask = 0;
-  const bool known =
-      device != nullptr && (call(nvml::clock_event_mask, device, &mask) == nvml::success ||
-                            call(nvml::throttle_mask, device, &mask) == nvml::success);
-  return known ? mask : 0;
+int Nvml::clock_events(nvml::Device device, unsigned long long& mask) const {
+  const int code = call(nvml::clock_event_mask, device, &mask);
+  return code == nvml::function_not_found ? call(nvml::throttle_mask, device, &mask) : code;
+}
+
+std::map<std::string, int> Nvml::nvlink_ends(nvml::Device device) const {
+  std::map<std::string, int> ends;
+  for (unsigned link = 0; device != nullptr && link < nvml::most_nvlinks; ++link) {
+    unsigned active = 0;
+    nvml::PciInfo pci{};
+    if (call(nvml::nvlink_state, device, link, &active) == nvml::success && active != 0 &&
+        call(nvml::nvlink_far_end, device, link, &pci) == nvml::success) {
+      ++ends[bus_id_of(pci)];
+    }
+  }
+  return ends;
 }
 
 std::string Nvml::compute_mode(nvml::Device device) const {

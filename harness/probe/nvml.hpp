@@ -35,7 +35,10 @@ class Nvml {
   [[nodiscard]] std::optional<int> number(nvml::SelectedNumberSymbol symbol, nvml::Device device,
                                           int selector) const;
   [[nodiscard]] std::string text(nvml::TextSymbol symbol, nvml::Device device) const;
-  [[nodiscard]] std::uint64_t clock_events(nvml::Device device) const;
+  /// Of a device that is not null. Gives NVML's code.
+  [[nodiscard]] int clock_events(nvml::Device device, unsigned long long& mask) const;
+  /// See Gpu::nvlink_ends.
+  [[nodiscard]] std::map<std::string, int> nvlink_ends(nvml::Device device) const;
   /// One of compute_modes, or empty.
   [[nodiscard]] std::string compute_mode(nvml::Device device) const;
   /// The only call that changes a setting. Gives NVML's code.

@@ -53,6 +53,7 @@ inline constexpr Symbol<Device, char*> firmware{"nvmlDeviceGetGspFirmwareVersion
 inline constexpr Symbol<Device, PciInfo*> pci_info{"nvmlDeviceGetPciInfo_v3"};
 /// It fills a shorter struct, which has the numbers in the same places.
 inline constexpr Symbol<Device, PciInfo*> old_pci_info{"nvmlDeviceGetPciInfo_v2"};
+inline constexpr NumberSymbol cuda_cores{"nvmlDeviceGetNumGpuCores"};
 inline constexpr Symbol<Device, Memory*> memory{"nvmlDeviceGetMemoryInfo"};
 inline constexpr Symbol<Device, int*, int*> capability{"nvmlDeviceGetCudaComputeCapability"};
 inline constexpr Symbol<Device, unsigned*, unsigned*> ecc_mode{"nvmlDeviceGetEccMode"};
@@ -75,6 +76,8 @@ inline constexpr SelectedNumberSymbol temperature_threshold{"nvmlDeviceGetTemper
 inline constexpr Symbol<Device, Margin*> temperature_margin{"nvmlDeviceGetMarginTemperature"};
 inline constexpr NumberSymbol pcie_replays{"nvmlDeviceGetPcieReplayCounter"};
 inline constexpr Symbol<Device, unsigned, unsigned*> nvlink_state{"nvmlDeviceGetNvLinkState"};
+inline constexpr Symbol<Device, unsigned, PciInfo*> nvlink_far_end{
+    "nvmlDeviceGetNvLinkRemotePciInfo_v2"};
 inline constexpr Symbol<Device, Fabric*> fabric{"nvmlDeviceGetGpuFabricInfoV"};
 inline constexpr Symbol<Device, OldFabric*> old_fabric{"nvmlDeviceGetGpuFabricInfo"};
 inline constexpr Symbol<Device, int, FieldValue*> field_values{"nvmlDeviceGetFieldValues"};

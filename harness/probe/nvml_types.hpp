@@ -32,6 +32,7 @@ inline constexpr int uncorrected = 1;
 inline constexpr int since_load = 0;
 inline constexpr int lifetime = 1;
 inline constexpr int unsigned_int_type = 1;
+inline constexpr unsigned most_nvlinks = 36;
 inline constexpr unsigned bandwidth_degraded = 1;
 inline constexpr unsigned long long xid_event = 8;
 

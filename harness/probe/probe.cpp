@@ -23,6 +23,8 @@ void add_nvml_facts(Gpu& gpu, const Nvml& library) {
     gpu.firmware = text.data();
   }
   gpu.nvml_compute_mode = library.compute_mode(device);
+  gpu.cuda_cores = library.number(nvml::cuda_cores, device).value_or(0);
+  gpu.nvlink_ends = library.nvlink_ends(device);
   gpu.max_sm_clock_mhz = library.number(nvml::max_clock, device, nvml::clock_sm).value_or(0);
   gpu.max_memory_clock_mhz =
       library.number(nvml::max_clock, device, nvml::clock_memory).value_or(0);

@@ -18,6 +18,7 @@ std::string needs_text(const Descriptor& check) {
   if (needs.compute_capability > 0) {
     text += ", compute capability " + capability_text(needs.compute_capability);
   }
+  if (check.kind == Kind::across_gpus) text += ", and two GPUs or --loopback";
   if (!check.opt_in.empty()) text += ", and --" + check.opt_in;
   return text;
 }
@@ -68,6 +69,8 @@ std::string catalogue_markdown(const Catalogue& catalogue) {
     text += fmt::format("\n### `{}`\n\n{} {}\n\nLevel {}, method version {}. Needs {}.\n", check.id,
                         check.purpose, check.method, name_of(check.level), check.version,
                         needs_text(check));
+    if (!check.injects.empty())
+      text += "It catches `--inject` " + join(check.injects, ", ") + ".\n";
     if (!check.metrics.empty()) text += '\n';
     for (const MetricSpec& metric : check.metrics) text += "- " + metric_text(metric) + '\n';
   }
@@ -87,6 +90,7 @@ std::string explanation(const Descriptor& check, const Policy& policy) {
       wrapped(check.id + ": ", check.purpose) + wrapped("Method:  ", check.method) +
       fmt::format("Level:   {}; method version {}\n", name_of(check.level), check.version) +
       wrapped("Needs:   ", needs_text(check));
+  if (!check.injects.empty()) text += wrapped("Injects: ", join(check.injects, ", "));
   for (const MetricSpec& metric : check.metrics) text += wrapped("Figure:  ", metric_text(metric));
   for (const Tolerance& rule : policy.tolerances) {
     if (glob_matches(rule.check, check.id)) text += wrapped("Floor:   ", tolerance_text(rule));

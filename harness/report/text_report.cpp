@@ -50,6 +50,7 @@ std::string outcome_text(const Result& result) {
   std::string line = fmt::format("{}; {}, {:.1f} s", tally(result),
                                  count_text(result.gpus.size(), "GPU"), run.seconds);
   if (!run.only.empty() || !run.skip.empty() || !run.gpu.empty()) line += "; a partial run";
+  if (!run.injected.empty()) line += "; " + printable(run.injected) + " was injected";
   if (is_from_files(run)) line += "; from files alone";
   if (!run.expected_gpus && !(result.policy && result.policy->gpu_count) && !result.gpus.empty()) {
     line += "; the GPU count was not checked (--expect-gpus)";

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -116,7 +117,10 @@ struct Gpu {
   std::string firmware;
   /// As "9.0".
   std::string compute_capability;
+  /// As CUDA shows them, which under an MPS cap is not all.
   int sm_count = 0;
+  /// FP32 lanes, by NVML.
+  int cuda_cores = 0;
   std::uint64_t memory_bytes = 0;
   std::uint64_t l2_bytes = 0;
   int memory_bus_bits = 0;
@@ -144,6 +148,8 @@ struct Gpu {
   /// The most that each port supports, from the GPU up to the root. Ports 0 and 1 share a link,
   /// then 2 and 3. In a virtual machine only the GPU's own is listed.
   std::vector<PciPort> pci_path;
+  /// For the bus id of each GPU or switch at their far end, the number of active NVLinks.
+  std::map<std::string, int> nvlink_ends;
   Describer described_by = Describer::cuda;
   /// Before anything is measured, and after. Absent without NVML.
   std::optional<Health> health;

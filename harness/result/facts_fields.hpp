@@ -70,6 +70,7 @@ void fields(auto& field, Gpu& value) {
   field("firmware", value.firmware, if_any);
   field("compute_capability", value.compute_capability);
   field("sm_count", value.sm_count);
+  field("cuda_cores", value.cuda_cores, if_any);
   field("memory_bytes", value.memory_bytes);
   field("l2_bytes", value.l2_bytes);
   field("memory_bus_bits", value.memory_bus_bits);
@@ -90,6 +91,7 @@ void fields(auto& field, Gpu& value) {
   field("numa_node", value.numa_node);
   field("local_cpus", value.local_cpus);
   field("pci_path", value.pci_path);
+  field("nvlink_ends", value.nvlink_ends, if_any);
   field("described_by", value.described_by);
   field("health", value.health);
   field("health_after", value.health_after);

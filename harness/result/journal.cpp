@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <utility>
 
 #include "harness/result/codec.hpp"
 #include "harness/util/files.hpp"
@@ -60,6 +61,12 @@ void Journal::add(const Record& finished) {
   append(to_json_line(finished));
 }
 
+void Journal::add_interim(const Record& so_far) {
+  const std::pair state(static_cast<int>(10 * so_far.seconds / std::max(1.0, duration_of(so_far))),
+                        wrong_count(so_far) > 0);
+  if (std::exchange(kept_[{so_far.id, so_far.gpus}], state) != state) add(so_far);
+}
+
 void Journal::remove() {
   unlink(path_.c_str());
 }
@@ -80,7 +87,7 @@ Result replay_journal(std::string_view text, const std::string& source) {
       return each.id == record.id && each.gpus == record.gpus;
     });
     if (planned == result.checks.end()) throw InputError(place + ": a check that was not planned");
-    result.run.seconds += record.seconds;
+    result.run.seconds += record.seconds - planned->seconds;
     *planned = std::move(record);
   }
   return result;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -9,7 +10,7 @@
 namespace gpuvet {
 
 /// What a run has finished so far, kept on disk so that a killed run loses nothing. After a
-/// marker, the first line is the result as planned, and each further line is a finished check.
+/// marker, the first line is the result as planned, and each further line replaces one check.
 class Journal {
  public:
   /// Creates and locks the file. Throws InputError if a live run holds it. A journal that a
@@ -23,6 +24,8 @@ class Journal {
   /// Failures are ignored: a full disk must not end a run whose verdict can still be printed.
   void begin(const Result& planned);
   void add(const Record& finished);
+  /// Keeps a long check as it stands about ten times, and when its first wrong value comes.
+  void add_interim(const Record& so_far);
   /// For when the result is safely stored.
   void remove();
 
@@ -37,6 +40,8 @@ class Journal {
   std::string moved_aside_;
   FileDescriptor file_;
   bool begun_ = false;
+  /// For each check and GPU, how far it was when it was last kept, and whether it was wrong.
+  std::map<std::pair<std::string, std::vector<int>>, std::pair<int, bool>> kept_;
 };
 
 inline std::string journal_path(const std::string& result_path) {

@@ -10,12 +10,15 @@ namespace gpuvet {
 void fields(auto& field, Request& value) {
   field("check", value.check);
   field("level", value.level);
-  field("gpu", value.gpu);
+  field("gpus", value.gpus);
   field("hang_seconds", value.hang_seconds);
+  field("duration_seconds", value.duration_seconds);
+  field("inject", value.inject);
 }
 
 void fields(auto& field, Reply& value) {
-  field("record", value.record);
+  field("records", value.records);
+  field("interim", value.interim);
   field("reusable", value.reusable);
 }
 

@@ -9,7 +9,7 @@
 ///   gpuvet-worker probe     sends Facts again after each step, until ProbeStep::done, and
 ///                           once more, with the GPUs' health read again, for each line it gets
 ///   gpuvet-worker look      the same, but it tidies nothing up
-///   gpuvet-worker measure   answers each Request with a Reply
+///   gpuvet-worker measure   answers each Request with a Reply, after any interim ones
 ///
 /// All end when the supervisor closes the channel.
 namespace gpuvet {
@@ -20,14 +20,22 @@ inline constexpr int channel_descriptor = 3;
 struct Request {
   std::string check;
   Level level = Level::standard;
-  Gpu gpu;
+  /// One, unless the check is across GPUs. A GPU that is its own peer stands twice.
+  std::vector<Gpu> gpus;
   /// How long one wait for the GPU may last before it is called a hang.
   double hang_seconds = 0;
+  /// For a check that is held for a time.
+  double duration_seconds = 0;
+  /// The fault to plant on the first GPU.
+  std::string inject;
   UnknownKeys unknown;
 };
 
 struct Reply {
-  Record record;
+  /// One for each GPU, in the request's order.
+  std::vector<Record> records;
+  /// The check goes on, and this is what it has so far.
+  bool interim = false;
   /// False after an error that may have poisoned the process.
   bool reusable = false;
   UnknownKeys unknown;

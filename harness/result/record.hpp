@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -75,6 +76,27 @@ struct TimelineLane {
   UnknownKeys unknown;
 };
 
+/// What one GPU saw of the way to another.
+struct PeerPath {
+  /// The other GPU's.
+  std::string pci_bus_id;
+  /// False where CUDA gives no peer access, and copies pass through the host.
+  bool direct = false;
+  /// Under the names of the check's metrics.
+  std::map<std::string, double> figures;
+  /// Of a whole transfer from the other GPU, no word arrived.
+  bool lost = false;
+  UnknownKeys unknown;
+};
+
+/// Readings over time, in columns of one length. "seconds" is where each interval ends.
+using TimeSeries = std::map<std::string, std::vector<double>>;
+
+/// The parameter that holds a check's share of --duration.
+inline constexpr const char* duration_parameter = "duration_seconds";
+/// The detail that says where --inject planted its fault.
+inline constexpr const char* injected_detail = "injected";
+
 /// One check on one GPU, or on the node.
 struct Record {
   std::string id;
@@ -89,6 +111,8 @@ struct Record {
   std::optional<Verification> verification;
   std::optional<Conditions> conditions;
   std::vector<TimelineLane> timeline;
+  std::vector<PeerPath> paths;
+  TimeSeries series;
   std::optional<Stop> stop;
 
   // Set by the judge.
@@ -112,6 +136,21 @@ T detail_of(const Record& record, const std::string& name) {
   const auto found = record.details.find(name);
   const T* value = found == record.details.end() ? nullptr : std::get_if<T>(&found->second);
   return value == nullptr ? T{} : *value;
+}
+
+/// Zero for a check that is not held for a time.
+inline double duration_of(const Record& record) {
+  const auto found = record.parameters.find(duration_parameter);
+  if (found == record.parameters.end()) return 0;
+  // Tools that rewrite JSON turn 48.0 into 48.
+  if (const auto* whole = std::get_if<std::int64_t>(&found->second))
+    return static_cast<double>(*whole);
+  const auto* seconds = std::get_if<double>(&found->second);
+  return seconds == nullptr ? 0 : *seconds;
+}
+
+inline std::uint64_t wrong_count(const Record& record) {
+  return record.verification ? record.verification->wrong : 0;
 }
 
 /// Zero for a metric that the record lacks.

@@ -82,7 +82,8 @@ class Redactor {
   static bool is_ours(std::string_view key) {
     constexpr std::string_view keys =
         " action baseline_version bus_id caused_by check code command compute_capability "
-        "compute_mode counts driver_version fix id level metric name parameters pci_bus_id "
+        "compute_mode counts driver_version fix id injected level metric name parameters "
+        "pci_bus_id "
         "pci_device_id schema_version started unit version ";
     return contains(keys, fmt::format(" {} ", key));
   }

@@ -14,9 +14,9 @@
 
 namespace gpuvet {
 
-enum class Level : std::uint8_t { quick, standard };
+enum class Level : std::uint8_t { quick, standard, burn_in };
 constexpr auto names(Level /*unused*/) {
-  return std::array{"quick", "standard"};
+  return std::array{"quick", "standard", "burn-in"};
 }
 
 enum class Verdict : std::uint8_t { pass, warn, incomplete, fail };
@@ -66,6 +66,10 @@ struct Run {
   Strings gpu;
   /// From --expect-gpus. It outlasts a change of policy.
   std::optional<int> expected_gpus;
+  /// The fault that --inject planted. Such a result says nothing of the node.
+  std::string injected;
+  /// From --loopback: a lone GPU is its own peer.
+  bool loopback = false;
   UnknownKeys unknown;
 };
 

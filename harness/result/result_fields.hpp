@@ -84,6 +84,13 @@ void fields(auto& field, TimelineLane& value) {
   field("edges_us", value.edges_us);
 }
 
+void fields(auto& field, PeerPath& value) {
+  field("pci_bus_id", value.pci_bus_id);
+  field("direct", value.direct);
+  field("figures", value.figures);
+  field("lost", value.lost, if_any);
+}
+
 void fields(auto& field, Record& value) {
   field("id", value.id);
   field("version", value.version);
@@ -101,6 +108,8 @@ void fields(auto& field, Record& value) {
   field("details", value.details, if_any);
   field("conditions", value.conditions);
   field("timeline", value.timeline, if_any);
+  field("paths", value.paths, if_any);
+  field("series", value.series, if_any);
 }
 
 void fields(auto& field, Run& value) {
@@ -115,6 +124,8 @@ void fields(auto& field, Run& value) {
   field("skip", value.skip, if_any);
   field("gpu", value.gpu, if_any);
   field("expected_gpus", value.expected_gpus);
+  field("injected", value.injected, if_any);
+  field("loopback", value.loopback, if_any);
 }
 
 void fields(auto& field, Result& value) {

@@ -27,6 +27,8 @@ Run describe_run(const RunOptions& options) {
   run.skip = options.skip;
   run.gpu = options.gpu;
   run.expected_gpus = options.expected_gpus;
+  run.injected = options.inject;
+  run.loopback = options.loopback;
   return run;
 }
 
@@ -57,6 +59,7 @@ Result run_node(const RunOptions& options, const Catalogue& catalogue, Interrupt
   if (options.doctor) std::erase_if(offered, std::not_fn(is_passive));
   const Catalogue checks =
       select_checks(offered, options.level, options.only, options.skip, options.opt_ins);
+  if (!options.inject.empty()) require_catcher(catalogue, checks, options.inject);
   Policy policy = options.policy;
   if (options.expected_gpus) policy.gpu_count = options.expected_gpus;
   Result result{.run = describe_run(options)};
@@ -68,13 +71,16 @@ Result run_node(const RunOptions& options, const Catalogue& catalogue, Interrupt
   take_facts(result, probe.facts());
   // With no GPU at all the node is at fault, not the call, and the gates say why.
   const auto gpus = select_gpus(result.gpus, result.gpus.empty() ? Strings{} : options.gpu);
+  if (options.loopback && gpus.size() > 1) throw InputError("--loopback needs one GPU; add --gpu");
   result.checks = make_plan(result, checks, gpus);
+  divide_duration(result.checks, checks, options.duration_seconds);
   // Until the closing readings are in, a journal must not pass for a whole run.
   if (!options.doctor) result.node.closing_stop = interrupted();
   if (observer.planned) observer.planned(judge(result, policy, catalogue));
 
   const Listener listener{
       .started = observer.started ? observer.started : [](const Record&) {},
+      .advanced = observer.advanced ? observer.advanced : [](const Record&) {},
       .finished =
           [&](const Record& record) {
             if (!observer.finished) return;

@@ -17,6 +17,10 @@ struct RunOptions {
   Strings opt_ins;
   Strings gpu;
   std::optional<int> expected_gpus;
+  /// Of all the checks that are held for a time, together.
+  double duration_seconds = 600;
+  std::string inject;
+  bool loopback = false;
   std::map<std::string, std::string> labels;
   /// With the defaults merged in.
   Policy policy;
@@ -33,6 +37,8 @@ struct RunObserver {
   /// The judged result as it stands before anything is measured.
   std::function<void(const Result&)> planned;
   std::function<void(const Record&)> started;
+  /// What a long check has so far.
+  std::function<void(const Record&)> advanced;
   /// The record is judged.
   std::function<void(const Record&)> finished;
 };

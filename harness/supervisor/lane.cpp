@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "harness/result/codec.hpp"
-#include "harness/result/messages.hpp"
 #include "harness/util/input_error.hpp"
 
 namespace gpuvet {
@@ -16,97 +15,125 @@ constexpr double hang_seconds = 20;
 /// Waiting out every deadline on a wedged GPU would take a quarter of an hour.
 constexpr int most_stalls_in_a_row = 3;
 
+std::string uuids_of(const std::vector<Gpu>& gpus) {
+  Strings uuids;
+  for (const Gpu& gpu : gpus) {
+    if (std::ranges::count(uuids, gpu.uuid) == 0) uuids.push_back(gpu.uuid);
+  }
+  return join(uuids, ",");
+}
+
+bool has_stalled(const Record* record) {
+  return record->stop &&
+         (record->stop->code == "worker.timeout" || record->stop->code == "gpu.hang");
+}
+
 }  // namespace
 
-void Lane::start(const Descriptor& check) {
+void Lane::start(Job job) {
+  const Kind kind = job.check->kind;
   // A worker that spoke or died while idle must not cost the next check.
   if (worker_ && !std::holds_alternative<std::monostate>(worker_->news())) worker_.reset();
   // A context in the worker would be one process too many, and would take an exclusive GPU.
-  if (check.kind == Kind::in_processes && worker_has_context_) worker_.reset();
-  worker_has_context_ = check.kind != Kind::in_processes;
-  if (!worker_) {
-    // Seeing one GPU, CUDA starts faster and holds nothing on the others.
-    worker_ = std::make_unique<WorkerProcess>(settings_, "measure", gpu_->uuid);
+  if (kind == Kind::in_processes && worker_has_context_) worker_.reset();
+  worker_has_context_ = kind != Kind::in_processes;
+  // Seeing only its own GPUs, CUDA starts faster and holds nothing on the others.
+  const std::string visible = uuids_of(job.request.gpus);
+  if (std::exchange(visible_gpus_, visible) != visible) worker_.reset();
+  if (!worker_) worker_ = std::make_unique<WorkerProcess>(settings_, "measure", visible);
+  job_ = std::move(job);
+  job_.request.hang_seconds = hang_seconds * settings_.timeout_scale;
+  is_busy_ = true;
+  since_start_ = since_news_ = {};
+  worker_->send(to_json_line(job_.request));
+}
+
+Reply Lane::take_reply(const std::string& line) {
+  auto reply = from_json_text<Reply>(line, "the reply");
+  if (!std::ranges::equal(reply.records, job_.records, [&](const Record& got, const Record* asked) {
+        return got.id == asked->id && got.version == job_.check->version && got.gpus == asked->gpus;
+      })) {
+    throw InputError("it is for another check, method version or GPU");
   }
-  running_ = &check;
-  since_start_ = {};
-  worker_->send(to_json_line(Request{.check = check.id,
-                                     .level = level_,
-                                     .gpu = *gpu_,
-                                     .hang_seconds = hang_seconds * settings_.timeout_scale}));
-}
-
-Record Lane::stopped(Stop stop) const {
-  return {.id = running_->id,
-          .version = running_->version,
-          .gpus = {gpu_->index},
-          .stop = std::move(stop)};
-}
-
-Record Lane::read_reply(const std::string& line, bool& reusable) const {
-  try {
-    auto reply = from_json_text<Reply>(line, "the reply");
-    const Record& record = reply.record;
-    if (record.id != running_->id || record.version != running_->version ||
-        record.gpus != std::vector{gpu_->index}) {
-      return stopped(rubbish(line, "it is for another check, method version or GPU"));
-    }
-    reusable = reply.reusable;
-    return std::move(reply.record);
-  } catch (const InputError& error) {
-    return stopped(rubbish(line, error.what()));
+  for (std::size_t i = 0; i < job_.records.size(); ++i) {
+    Record& record = *job_.records[i] = std::move(reply.records[i]);
+    record.seconds = std::round(since_start_.seconds() * 1e3) / 1e3;
+    // So it stays, unless a last reply comes.
+    if (reply.interim) record.stop = interrupted();
   }
+  return reply;
 }
 
-std::optional<Record> Lane::finished() {
-  if (running_ == nullptr) return std::nullopt;
-  const double seconds = since_start_.seconds();
-  const double deadline = running_->deadline_seconds * settings_.timeout_scale;
+Lane::Step Lane::poll() {
+  if (!is_busy_) return Step::none;
+  const double deadline = job_.deadline_seconds * settings_.timeout_scale;
+  const double whole = deadline + job_.request.duration_seconds;
   const auto news = worker_->news();
-  bool reusable = false;
-  Record record;
   if (const auto* line = std::get_if<std::string>(&news)) {
-    record = read_reply(*line, reusable);
-  } else if (const auto* stop = std::get_if<Stop>(&news)) {
-    record = stopped(*stop);
-  } else if (seconds > deadline) {
-    record = stopped({.code = "worker.timeout",
-                      .summary = fmt::format("The check had not ended after {:g} s.", deadline),
-                      .evidence = worker_->last_words()});
-  } else {
-    return std::nullopt;
+    try {
+      const Reply reply = take_reply(*line);
+      since_news_ = {};
+      if (!reply.interim) {
+        finish(std::nullopt, reply.reusable);
+        return Step::finished;
+      }
+      if (since_start_.seconds() <= whole) return Step::advanced;
+    } catch (const InputError& error) {
+      finish(rubbish(*line, error.what()), false);
+      return Step::finished;
+    }
   }
-  record.seconds = std::round(seconds * 1e3) / 1e3;
-  running_ = nullptr;
+  if (const auto* stop = std::get_if<Stop>(&news)) {
+    finish(*stop, false);
+  } else if (since_start_.seconds() > whole || since_news_.seconds() > deadline) {
+    finish(Stop{.code = "worker.timeout",
+                .summary = since_start_.seconds() > whole
+                               ? fmt::format("The check had not ended after {:g} s.", whole)
+                               : fmt::format("The check was silent for {:g} s.", deadline),
+                .evidence = worker_->last_words()},
+           false);
+  }
+  return is_busy_ ? Step::none : Step::finished;
+}
 
-  const bool stalled =
-      record.stop && (record.stop->code == "worker.timeout" || record.stop->code == "gpu.hang");
-  stalls_in_a_row_ = stalled ? stalls_in_a_row_ + 1 : 0;
+void Lane::finish(const std::optional<Stop>& stop, bool reusable) {
+  is_busy_ = false;
+  for (Record* record : job_.records) {
+    record->seconds = std::round(since_start_.seconds() * 1e3) / 1e3;
+    if (stop) record->stop = stop;
+  }
+  stalls_in_a_row_ = std::ranges::any_of(job_.records, has_stalled) ? stalls_in_a_row_ + 1 : 0;
   if (stalls_in_a_row_ >= most_stalls_in_a_row) {
     given_up_ = Stop{.code = "check.blocked",
                      .summary = "Not run, because several checks in a row hung on this GPU.",
-                     .caused_by = record.id};
+                     .caused_by = job_.check->id};
   }
-  if (!reusable) discard_worker(record);
-  return record;
+  if (!reusable) discard_worker();
 }
 
-void Lane::discard_worker(Record& record) {
+void Lane::discard_worker() {
   if (!worker_->kill()) {
-    Strings evidence{fmt::format("pid {} outlives SIGKILL", worker_->pid())};
-    if (record.stop) evidence.push_back(record.stop->summary);
-    record.stop = Stop{.code = "worker.unkillable",
-                       .summary = "A worker is stuck in the kernel, so this GPU was given up.",
-                       .evidence = std::move(evidence)};
+    for (Record* record : job_.records) {
+      Strings evidence{fmt::format("pid {} outlives SIGKILL", worker_->pid())};
+      if (record->stop) evidence.push_back(record->stop->summary);
+      record->stop = Stop{.code = "worker.unkillable",
+                          .summary = "A worker is stuck in the kernel, so this GPU was given up.",
+                          .evidence = std::move(evidence)};
+    }
     given_up_ = Stop{.code = "check.blocked",
                      .summary = "Not run, because a worker is stuck on this GPU.",
-                     .caused_by = record.id};
+                     .caused_by = job_.check->id};
   }
   worker_.reset();
 }
 
 void Lane::release() {
   if (worker_) worker_->release();
+}
+
+void Lane::dismiss() {
+  release();
+  worker_.reset();
 }
 
 }  // namespace gpuvet

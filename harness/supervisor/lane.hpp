@@ -4,42 +4,57 @@
 #include <optional>
 
 #include "harness/check/descriptor.hpp"
+#include "harness/result/messages.hpp"
 #include "harness/supervisor/worker_process.hpp"
 #include "harness/util/stopwatch.hpp"
 
 namespace gpuvet {
 
-/// One GPU and the worker on it. A worker that fails is replaced, so it costs one check.
+/// One check on one GPU, or on several, and the records that it replaces.
+struct Job {
+  const Descriptor* check = nullptr;
+  std::vector<Record*> records;
+  Request request;
+  /// How long the worker may stay silent, before --timeout-scale.
+  double deadline_seconds = 0;
+};
+
+/// A worker, and the job that it is on. A worker that fails is replaced, so it costs one check.
 class Lane {
  public:
-  Lane(const Gpu& gpu, Level level, WorkerSettings settings)
-      : gpu_(&gpu), level_(level), settings_(std::move(settings)) {}
+  enum class Step : std::uint8_t { none, advanced, finished };
 
-  [[nodiscard]] const Gpu& gpu() const { return *gpu_; }
-  /// Null while idle.
-  [[nodiscard]] const Descriptor* running() const { return running_; }
+  explicit Lane(WorkerSettings settings) : settings_(std::move(settings)) {}
+
+  [[nodiscard]] bool is_busy() const { return is_busy_; }
+  /// The one that is running, or else the last.
+  [[nodiscard]] const Job& job() const { return job_; }
   [[nodiscard]] const WorkerProcess* worker() const { return worker_.get(); }
-  /// Set once nothing more should be tried on this GPU.
+  /// Set once nothing more should be tried on its GPUs.
   [[nodiscard]] const std::optional<Stop>& given_up() const { return given_up_; }
 
-  void start(const Descriptor& check);
-  /// The running check's record, once it has ended in any way. Does not wait.
-  std::optional<Record> finished();
-  /// Lets the worker go, when there is no more to do.
+  void start(Job job);
+  /// Puts what the worker has said into the job's records. Does not wait.
+  Step poll();
+  /// Tells the worker to end.
   void release();
+  /// Waits for that, so that its contexts are gone.
+  void dismiss();
 
  private:
-  [[nodiscard]] Record stopped(Stop stop) const;
-  Record read_reply(const std::string& line, bool& reusable) const;
-  void discard_worker(Record& record);
+  /// Throws InputError.
+  Reply take_reply(const std::string& line);
+  void finish(const std::optional<Stop>& stop, bool reusable);
+  void discard_worker();
 
-  const Gpu* gpu_;
-  Level level_;
   WorkerSettings settings_;
   std::unique_ptr<WorkerProcess> worker_;
+  std::string visible_gpus_;
   bool worker_has_context_ = false;
-  const Descriptor* running_ = nullptr;
+  Job job_;
+  bool is_busy_ = false;
   Stopwatch since_start_;
+  Stopwatch since_news_;
   int stalls_in_a_row_ = 0;
   std::optional<Stop> given_up_;
 };

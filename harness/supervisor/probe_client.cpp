@@ -16,6 +16,9 @@ namespace {
 
 /// Without persistence mode the driver takes seconds for each GPU, and a log can be gigabytes.
 constexpr double step_seconds = 50;
+constexpr double step_seconds_a_gpu = 10;
+/// After an interrupt, the closing readings get this long: they judge what has run.
+constexpr double closing_grace_seconds = 1;
 /// These files come from memory, unless the driver is stuck.
 constexpr double driver_files_seconds = 10;
 
@@ -40,10 +43,11 @@ ProbeClient::ProbeClient(WorkerSettings settings, Interrupts& interrupts, Root r
 
 std::optional<Stop> ProbeClient::hear(WorkerProcess& child, double seconds, Stop timed_out) {
   seconds *= settings_.timeout_scale;
+  const bool closing = facts_.node.system.step == SurveyStep::done;
   std::optional<Stop> stop;
   for (const Stopwatch waiting; !stop;) {
     const auto news = child.news();
-    if (interrupts_->raised()) {
+    if (interrupts_->raised() && (!closing || waiting.seconds() > closing_grace_seconds)) {
       stop = interrupted();
     } else if (const auto* end = std::get_if<Stop>(&news)) {
       stop = *end;
@@ -77,7 +81,9 @@ void ProbeClient::probe(bool tidy) {
   }
   while (worker_ && !stop && facts_.node.probe_step != ProbeStep::done) {
     const ProbeStep step = facts_.node.probe_step;
-    stop = hear(*worker_, step == ProbeStep::driver_files ? driver_files_seconds : step_seconds,
+    const double seconds =
+        step_seconds + (step_seconds_a_gpu * static_cast<double>(facts_.node.pci_gpus.size()));
+    stop = hear(*worker_, step == ProbeStep::driver_files ? driver_files_seconds : seconds,
                 late(name_of(step), step != ProbeStep::start));
     if (!stop && facts_.node.probe_step <= step) {
       stop = rubbish(name_of(facts_.node.probe_step), "it is not the probe's next step");

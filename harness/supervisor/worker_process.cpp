@@ -20,13 +20,13 @@ constexpr std::size_t kept_output = 2000;
 constexpr int tick_ms = 20;
 constexpr double helper_seconds = 10;
 
-Environment worker_environment(const std::string& visible_gpu) {
+Environment worker_environment(const std::string& visible_gpus) {
   // These would change what is run, or in which precision.
   const Strings dropped{"BENCHMARK_*", "GTEST_*", "NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULAT*"};
   Environment environment = current_environment();
   std::erase_if(environment,
                 [&](const auto& entry) { return any_glob_matches(dropped, entry.first); });
-  if (!visible_gpu.empty()) environment["CUDA_VISIBLE_DEVICES"] = visible_gpu;
+  if (!visible_gpus.empty()) environment["CUDA_VISIBLE_DEVICES"] = visible_gpus;
   return environment;
 }
 
@@ -55,8 +55,8 @@ Stop rubbish(const std::string& line, const std::string& problem) {
 }
 
 WorkerProcess::WorkerProcess(const WorkerSettings& settings, const std::string& mode,
-                             const std::string& visible_gpu)
-    : child_(spawn({settings.program, mode}, worker_environment(visible_gpu))),
+                             const std::string& visible_gpus)
+    : child_(spawn({settings.program, mode}, worker_environment(visible_gpus))),
       timeout_scale_(settings.timeout_scale) {}
 
 WorkerProcess::WorkerProcess(const WorkerSettings& settings, const std::function<void()>& work)

@@ -27,9 +27,9 @@ class WorkerProcess {
   /// Nothing yet, a whole line, or the reason why no line will come.
   using News = std::variant<std::monostate, std::string, Stop>;
 
-  /// `visible_gpu`, if given, is the only GPU that the worker's CUDA sees.
+  /// `visible_gpus`, if given, are the only GPUs that the worker's CUDA sees.
   WorkerProcess(const WorkerSettings& settings, const std::string& mode,
-                const std::string& visible_gpu = {});
+                const std::string& visible_gpus = {});
   /// A child of this program instead, for work that can block but needs no CUDA.
   WorkerProcess(const WorkerSettings& settings, const std::function<void()>& work);
   WorkerProcess(const WorkerProcess&) = delete;

@@ -8,6 +8,7 @@
 #include "harness/util/statistics.hpp"
 #include "harness/worker/monitor.hpp"
 #include "harness/worker/repetitions.hpp"
+#include "kernels/memory.hpp"
 
 namespace gpuvet {
 namespace {
@@ -19,15 +20,36 @@ double rounded(double value) {
 
 }  // namespace
 
-Context::Context(const Descriptor& check, const Request& request, Device* device, Monitor& monitor,
-                 Record& record)
-    : check_(&check),
-      request_(&request),
-      device_(device),
-      monitor_(&monitor),
-      record_(&record),
-      account_(&record.verification.emplace()) {
-  if (device != nullptr) verifier_ = std::make_unique<Verifier>(device->stream(), *account_);
+Context::Context(Parts parts)
+    : parts_(std::move(parts)), account_(&parts_.record->verification.emplace()) {
+  if (parts_.device == nullptr) return;
+  device().activate();
+  verifier_ = std::make_unique<Verifier>(stream(), *account_);
+}
+
+Chronicle Context::start_chronicle() const {
+  const double seconds = parts_.request->duration_seconds;
+  parts_.record->parameters[duration_parameter] = seconds;
+  return {*parts_.record, *parts_.monitor, seconds};
+}
+
+void Context::injected(std::string place) {
+  parts_.inject.clear();
+  detail(injected_detail, std::move(place));
+}
+
+std::size_t Context::inject_flip(Span target) const {
+  constexpr std::uint64_t bit = 1U << 5U;
+  const std::size_t offset = target.bytes / sizeof bit / 3 * sizeof bit;
+  require(
+      kernels::flip_bits(target.part(offset, sizeof bit).as<std::uint64_t>(), bit, stream().get()),
+      "injecting a fault");
+  return offset;
+}
+
+void Context::add_path(PeerPath path) {
+  for (auto& [name, value] : path.figures) value = rounded(value);
+  parts_.record->paths.push_back(std::move(path));
 }
 
 void Context::verified(std::uint64_t bytes, std::uint64_t wrong,
@@ -36,11 +58,11 @@ void Context::verified(std::uint64_t bytes, std::uint64_t wrong,
 }
 
 void Context::add_lane(TimelineLane lane) {
-  record_->timeline.push_back(std::move(lane));
+  parts_.record->timeline.push_back(std::move(lane));
 }
 
 Conditions Context::conditions() const {
-  return monitor_->conditions();
+  return parts_.monitor->conditions();
 }
 
 std::size_t Context::fitting(std::size_t wanted, std::size_t parts) const {
@@ -73,23 +95,25 @@ void Context::duration(const std::string& name, double scale, std::vector<double
 
 void Context::metric(const std::string& name, double value, std::vector<double> samples) {
   const auto position = [&](const std::string& wanted) {
-    return std::ranges::find(check_->metrics, wanted, &MetricSpec::name);
+    return std::ranges::find(parts_.check->metrics, wanted, &MetricSpec::name);
   };
   const auto spec = position(name);
-  if (spec == check_->metrics.end()) throw std::logic_error("undeclared metric " + name);
+  if (spec == parts_.check->metrics.end()) throw std::logic_error("undeclared metric " + name);
   for (double& each : samples) each = rounded(each);
-  record_->metrics.push_back({.name = name,
-                              .unit = spec->unit,
-                              .better = spec->better,
-                              .value = rounded(value),
-                              .samples = std::move(samples),
-                              .counts = spec->counts});
+  std::erase_if(parts_.record->metrics, [&](const Metric& each) { return each.name == name; });
+  parts_.record->metrics.push_back({.name = name,
+                                    .unit = spec->unit,
+                                    .better = spec->better,
+                                    .value = rounded(value),
+                                    .samples = std::move(samples),
+                                    .counts = spec->counts});
   // The headline comes first, whenever it was measured.
-  std::ranges::sort(record_->metrics, {}, [&](const Metric& each) { return position(each.name); });
+  std::ranges::sort(parts_.record->metrics, {},
+                    [&](const Metric& each) { return position(each.name); });
 }
 
 void Context::parameter(const std::string& name, Value value) {
-  record_->parameters[name] = std::move(value);
+  parts_.record->parameters[name] = std::move(value);
 }
 
 void Context::parameter(const std::string& name, std::size_t value) {
@@ -97,7 +121,7 @@ void Context::parameter(const std::string& name, std::size_t value) {
 }
 
 void Context::detail(const std::string& name, Value value) {
-  record_->details[name] = std::move(value);
+  parts_.record->details[name] = std::move(value);
 }
 
 }  // namespace gpuvet

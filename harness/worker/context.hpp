@@ -8,25 +8,53 @@
 #include "harness/device/device.hpp"
 #include "harness/device/verifier.hpp"
 #include "harness/result/messages.hpp"
+#include "harness/worker/chronicle.hpp"
 
 namespace gpuvet {
-
-class Monitor;
 
 /// What a check is given: a GPU to work on, and a record to fill. To end early, throw Stopped.
 class Context {
  public:
-  /// `device` is null for a check in processes.
-  Context(const Descriptor& check, const Request& request, Device* device, Monitor& monitor,
-          Record& record);
+  struct Parts {
+    const Descriptor* check;
+    const Request* request;
+    const Gpu* gpu;
+    /// Null for a check in processes.
+    Device* device;
+    Monitor* monitor;
+    Record* record;
+    std::string* under_way;
+    /// The fault to plant on this GPU.
+    std::string inject;
+    const std::vector<Context*>* team;
+  };
+  explicit Context(Parts parts);
 
-  [[nodiscard]] const Gpu& gpu() const { return request_->gpu; }
-  [[nodiscard]] bool is_quick() const { return request_->level == Level::quick; }
-  [[nodiscard]] Device& device() const { return *device_; }
-  [[nodiscard]] const Stream& stream() const { return device_->stream(); }
+  [[nodiscard]] const Gpu& gpu() const { return *parts_.gpu; }
+  [[nodiscard]] bool is_quick() const { return parts_.request->level == Level::quick; }
+  [[nodiscard]] Device& device() const { return *parts_.device; }
+  [[nodiscard]] const Stream& stream() const { return device().stream(); }
   [[nodiscard]] Verifier& verifier() { return *verifier_; }
-  [[nodiscard]] double hang_seconds() const { return request_->hang_seconds; }
+  [[nodiscard]] double hang_seconds() const { return parts_.request->hang_seconds; }
   [[nodiscard]] Conditions conditions() const;
+
+  /// For a check across GPUs: the context of each, this one first. Activate a GPU's device before
+  /// giving it work.
+  [[nodiscard]] const std::vector<Context*>& team() const { return *parts_.team; }
+  /// Completes "while ...", should the check end early. The GPUs of a team that have no such text
+  /// are then not blamed.
+  void under_way(std::string activity) const { *parts_.under_way = std::move(activity); }
+  /// Ends the check for this GPU of a team alone.
+  void stop(Stop stop) const { parts_.record->stop = std::move(stop); }
+
+  /// For a check that is held for a time, which starts now.
+  [[nodiscard]] Chronicle start_chronicle() const;
+
+  /// True until injected() is called.
+  [[nodiscard]] bool is_to_inject(std::string_view fault) const { return parts_.inject == fault; }
+  void injected(std::string place);
+  /// Flips one bit of `target` on the device, in stream order. Gives the word's offset.
+  std::size_t inject_flip(Span target) const;
 
   /// `wanted` bytes, or on a small GPU the largest power of two within 1/`parts` of its memory.
   /// It goes by the model and not by what is free, so that like GPUs measure alike.
@@ -40,23 +68,21 @@ class Context {
   void rate(const std::string& name, double bytes, std::vector<double> seconds);
   /// Records the median of `seconds`, each multiplied by `scale`.
   void duration(const std::string& name, double scale, std::vector<double> seconds);
-  /// The name must be one that the descriptor declares.
+  /// The name must be one that the descriptor declares. A later figure replaces an earlier one.
   void metric(const std::string& name, double value, std::vector<double> samples = {});
 
   /// For data that a check compared in a way of its own.
   void verified(std::uint64_t bytes, std::uint64_t wrong, const std::vector<WrongValue>& examples);
   void add_lane(TimelineLane lane);
+  void add_path(PeerPath path);
+  [[nodiscard]] std::uint64_t wrong_so_far() const { return account_->wrong; }
 
   void parameter(const std::string& name, Value value);
   void parameter(const std::string& name, std::size_t value);
   void detail(const std::string& name, Value value);
 
  private:
-  const Descriptor* check_;
-  const Request* request_;
-  Device* device_;
-  Monitor* monitor_;
-  Record* record_;
+  Parts parts_;
   Verification* account_;
   std::unique_ptr<Verifier> verifier_;
 };

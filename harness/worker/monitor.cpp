@@ -4,7 +4,6 @@
 #include <condition_variable>
 
 #include "harness/facts/pci.hpp"
-#include "harness/util/statistics.hpp"
 
 namespace gpuvet {
 namespace {
@@ -12,15 +11,7 @@ namespace {
 /// A sample holds the driver for a few milliseconds.
 constexpr std::chrono::milliseconds period{50};
 
-void keep(std::vector<double>& series, std::optional<int> reading, double divisor = 1) {
-  if (reading) series.push_back(*reading / divisor);
-}
-
-std::optional<Spread> spread_of(const std::vector<double>& series) {
-  if (series.empty()) return std::nullopt;
-  return Spread{
-      .min = std::ranges::min(series), .median = median(series), .max = std::ranges::max(series)};
-}
+constexpr std::size_t most_processes = 64;
 
 }  // namespace
 
@@ -38,18 +29,23 @@ Monitor::Monitor(const Nvml& library, const Gpu& gpu, const Neighbours& neighbou
 
 void Monitor::sample() {
   ++seen_.samples;
-  keep(sm_clocks_mhz_, nvml_->number(nvml::clock, device_, nvml::clock_sm));
-  keep(memory_clocks_mhz_, nvml_->number(nvml::clock, device_, nvml::clock_memory));
-  keep(temperatures_c_, nvml_->number(nvml::temperature, device_, nvml::sensor_gpu));
-  keep(powers_w_, nvml_->number(nvml::power_mw, device_), 1000);
-  const auto events = static_cast<std::int64_t>(nvml_->clock_events(device_));
+  sm_clocks_mhz_.add(nvml_->number(nvml::clock, device_, nvml::clock_sm));
+  memory_clocks_mhz_.add(nvml_->number(nvml::clock, device_, nvml::clock_memory));
+  temperatures_c_.add(nvml_->number(nvml::temperature, device_, nvml::sensor_gpu));
+  if (const auto milliwatts = nvml_->number(nvml::power_mw, device_))
+    powers_w_.add((*milliwatts + 500) / 1000);
+  unsigned long long mask = 0;
+  const bool known = device_ != nullptr && nvml_->clock_events(device_, mask) == nvml::success;
+  const auto events = static_cast<std::int64_t>(known ? mask : 0);
+  recent_events_ |= events;
   for (const auto& event : clock_event::all) {
     if ((events & event.bit) != 0) ++seen_.clock_events[event.name];
   }
-  if (kind_ == Kind::on_host_link) sample_links();
+  if (kind_ == Kind::on_host_link || kind_ == Kind::across_gpus) sample_links();
   if (!watches_neighbours(kind_)) return;
   for (Process& process : neighbours_->list()) {
-    if (std::ranges::count(seen_.other_processes, process.pid, &Process::pid) == 0) {
+    if (seen_.other_processes.size() < most_processes &&
+        std::ranges::count(seen_.other_processes, process.pid, &Process::pid) == 0) {
       seen_.other_processes.push_back(std::move(process));
     }
   }
@@ -73,13 +69,54 @@ void Monitor::sample_links() {
 }
 
 Conditions Monitor::conditions() {
+  {
+    const std::scoped_lock lock(mutex_);
+    sample();
+  }
+  return so_far();
+}
+
+Conditions Monitor::so_far() {
   const std::scoped_lock lock(mutex_);
-  sample();
-  seen_.sm_clock_mhz = spread_of(sm_clocks_mhz_);
-  seen_.memory_clock_mhz = spread_of(memory_clocks_mhz_);
-  seen_.temperature_c = spread_of(temperatures_c_);
-  seen_.power_w = spread_of(powers_w_);
+  seen_.sm_clock_mhz = sm_clocks_mhz_.spread();
+  seen_.memory_clock_mhz = memory_clocks_mhz_.spread();
+  seen_.temperature_c = temperatures_c_.spread();
+  seen_.power_w = powers_w_.spread();
   return seen_;
+}
+
+std::optional<double> Monitor::ecc_errors() const {
+  double total = 0;
+  for (const int kind : {nvml::corrected, nvml::uncorrected}) {
+    unsigned long long count = 0;
+    if (device_ == nullptr ||
+        nvml_->call(nvml::ecc_errors, device_, kind, nvml::since_load, &count) != nvml::success) {
+      return std::nullopt;
+    }
+    total += static_cast<double>(count);
+  }
+  return total;
+}
+
+std::map<std::string, double> Monitor::take_interval() {
+  const std::scoped_lock lock(mutex_);
+  if (seen_.samples == samples_when_taken_) sample();
+  samples_when_taken_ = seen_.samples;
+  std::map<std::string, double> readings;
+  const auto keep = [&](const char* name, std::optional<double> value) {
+    if (value) readings[name] = *value;
+  };
+  keep("sm_clock_mhz", sm_clocks_mhz_.take_mean());
+  keep("memory_clock_mhz", memory_clocks_mhz_.take_mean());
+  keep("temperature_c", temperatures_c_.take_mean());
+  keep("power_w", powers_w_.take_mean());
+  if (device_ != nullptr)
+    keep("clock_events", static_cast<double>(std::exchange(recent_events_, 0)));
+  if (const auto errors = ecc_errors()) {
+    first_ecc_errors_ = first_ecc_errors_.value_or(*errors);
+    keep("ecc_errors", *errors - *first_ecc_errors_);
+  }
+  return readings;
 }
 
 }  // namespace gpuvet

@@ -7,6 +7,7 @@
 #include "harness/check/descriptor.hpp"
 #include "harness/probe/nvml.hpp"
 #include "harness/worker/neighbours.hpp"
+#include "harness/worker/tally.hpp"
 
 namespace gpuvet {
 
@@ -22,10 +23,16 @@ class Monitor {
 
   /// Takes one more sample, and sums up all so far.
   Conditions conditions();
+  /// The same without a sample, which would hold up the caller.
+  Conditions so_far();
+  /// Since the last call: the mean of each reading, and the mask of all clock events. ECC errors
+  /// count from the first call. What cannot be read is left out.
+  std::map<std::string, double> take_interval();
 
  private:
   void sample();
   void sample_links();
+  [[nodiscard]] std::optional<double> ecc_errors() const;
 
   const Nvml* nvml_;
   const Gpu* gpu_;
@@ -35,10 +42,13 @@ class Monitor {
 
   std::mutex mutex_;
   Conditions seen_;
-  std::vector<double> sm_clocks_mhz_;
-  std::vector<double> memory_clocks_mhz_;
-  std::vector<double> temperatures_c_;
-  std::vector<double> powers_w_;
+  Tally sm_clocks_mhz_;
+  Tally memory_clocks_mhz_;
+  Tally temperatures_c_;
+  Tally powers_w_;
+  int samples_when_taken_ = 0;
+  std::int64_t recent_events_ = 0;
+  std::optional<double> first_ecc_errors_;
   /// Last, so that it starts after the rest and is joined before the rest goes.
   std::jthread thread_;
 };

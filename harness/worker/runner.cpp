@@ -1,66 +1,146 @@
 #include "harness/worker/runner.hpp"
 
 #include "harness/result/channel.hpp"
-#include "harness/worker/context.hpp"
 #include "harness/worker/monitor.hpp"
 #include "harness/worker/numa.hpp"
 
 namespace gpuvet {
+namespace {
 
-Runner::Runner(const Request& first)
-    : numa_error_(bind_to_numa_node(first.gpu.numa_node, first.gpu.local_cpus)),
-      neighbours_(nvml_, first.gpu) {}
-
-Device& Runner::open_device(const Request& request) {
-  if (device_) return *device_;
-  open_context(request.gpu);
-  neighbours_.recognise_self();
-  const double seconds = request.hang_seconds;
-  return device_.emplace(
-      HangWatch{.seconds = seconds, .report_and_exit = [this, seconds] { report_hang(seconds); }});
+/// Gives the reason if `work` ends early.
+std::optional<Stop> attempt(const std::string& id, const std::function<void()>& work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const Stopped& stopped) {
+    return stopped.stop();
+  } catch (const std::exception& error) {
+    return Stop{.code = "worker.error",
+                .summary = id + " ended with an error.",
+                .evidence = {error.what()}};
+  }
 }
 
-void Runner::report_hang(double seconds) {
-  record_.stop = hang(seconds);
-  channel::send(Reply{.record = record_});
-  _exit(0);
+/// A fault poisons the context, and a skip does not.
+bool leaves_worker_sound(const Record& record) {
+  return !record.stop || effect_of(finding_from(*record.stop)) <= Effect::skip;
+}
+
+}  // namespace
+
+Runner::Runner(const Request& first)
+    : numa_error_(first.gpus.size() > 1 ? ""
+                                        : bind_to_numa_node(first.gpus.at(0).numa_node,
+                                                            first.gpus.at(0).local_cpus)) {
+  for (const Gpu& gpu : first.gpus) {
+    seats_.emplace_back(gpu, &neighbours_.try_emplace(gpu.uuid, nvml_, gpu).first->second);
+  }
+}
+
+/// A GPU that is in use is left alone: a context or a memory sweep could end someone's job.
+void Runner::admit(Seat& seat, const Descriptor& check, const Request& request) {
+  Conditions& conditions = seat.record.conditions.emplace();
+  conditions.other_processes = seat.neighbours->list();
+  if (const auto busy = sharing(conditions)) throw Stopped(*busy);
+  if (check.kind == Kind::in_processes) return;
+  if (!seat.device) {
+    open_context(seat.gpu);
+    seat.neighbours->recognise_self();
+    const auto report_and_exit = [this, seconds = request.hang_seconds] {
+      stop_all(hang(seconds));
+      channel::send(Reply{.records = records()});
+      _exit(0);
+    };
+    seat.device.emplace(
+        HangWatch{.seconds = request.hang_seconds, .report_and_exit = report_and_exit});
+  }
+  seat.device->activate();
+  conditions.time_lost_percent = seat.device->time_lost_percent();
+  if (const auto busy = sharing(conditions)) throw Stopped(*busy);
+}
+
+void Runner::close(Seat& seat, const Descriptor& check, Conditions conditions) const {
+  conditions.numa_error = numa_error_;
+  // The check's own processes are gone by now, so any that are left are neighbours.
+  if (!watches_neighbours(check.kind)) conditions.other_processes = seat.neighbours->list();
+  if (check.kind != Kind::in_processes && seat.device) {
+    seat.device->activate();
+    conditions.time_lost_percent = seat.device->time_lost_percent();
+    conditions.mps_client = Device::is_mps_client();
+  }
+  seat.record.conditions = std::move(conditions);
 }
 
 void Runner::measure(const Descriptor& check, const Request& request) {
-  // A GPU that is in use is left alone: a context or a memory sweep could end someone's job.
-  Conditions& conditions = record_.conditions.emplace();
-  conditions.other_processes = neighbours_.list();
-  if (const auto busy = sharing(conditions)) throw Stopped(*busy);
-  Device* device = check.kind == Kind::in_processes ? nullptr : &open_device(request);
-  if (device != nullptr) conditions.time_lost_percent = device->time_lost_percent();
-  if (const auto busy = sharing(conditions)) throw Stopped(*busy);
+  std::vector<Seat*> admitted;
+  for (Seat& seat : seats_) {
+    seat.under_way = "starting";
+    seat.record.stop = attempt(check.id, [&] { admit(seat, check, request); });
+    seat.under_way.clear();
+    if (!seat.record.stop) admitted.push_back(&seat);
+  }
+  if (admitted.size() < (check.kind == Kind::across_gpus ? 2U : 1U)) {
+    throw Stopped(
+        {.code = "check.blocked", .summary = "Not run, because no other GPU can be used."});
+  }
+  std::list<Monitor> monitors;
+  std::list<Context> contexts;
+  std::vector<Context*> team;
+  for (Seat* seat : admitted) {
+    Device* device = check.kind == Kind::in_processes || !seat->device ? nullptr : &*seat->device;
+    team.push_back(&contexts.emplace_back(Context::Parts{
+        .check = &check,
+        .request = &request,
+        .gpu = &seat->gpu,
+        .device = device,
+        .monitor = &monitors.emplace_back(nvml_, seat->gpu, *seat->neighbours, check.kind),
+        .record = &seat->record,
+        .under_way = &seat->under_way,
+        .inject = seat == &seats_.front() ? request.inject : "",
+        .team = &team}));
+  }
+  check.measure(contexts.front());
+  for (std::size_t i = 0; i < team.size(); ++i) close(*admitted[i], check, team[i]->conditions());
+}
 
-  Monitor monitor(nvml_, request.gpu, neighbours_, check.kind);
-  Context context(check, request, device, monitor, record_);
-  check.measure(context);
-  conditions = monitor.conditions();
-  conditions.numa_error = numa_error_;
-  // The check's own processes are gone by now, so any that are left are neighbours.
-  if (!watches_neighbours(check.kind)) conditions.other_processes = neighbours_.list();
-  if (device == nullptr) return;
-  conditions.time_lost_percent = device->time_lost_percent();
-  conditions.mps_client = Device::is_mps_client();
+/// Where the check has said which GPUs it was at, the others are not at fault.
+void Runner::stop_all(const Stop& stop) {
+  const bool located =
+      std::ranges::any_of(seats_, [](const Seat& seat) { return !seat.under_way.empty(); });
+  for (Seat& seat : seats_) {
+    if (seat.record.stop) continue;
+    Stop own = stop;
+    if (located && seat.under_way.empty()) {
+      own = {.code = "check.blocked", .summary = "Cut short by what happened on another GPU."};
+    } else if (located) {
+      own.evidence.push_back("while " + seat.under_way);
+    }
+    seat.record.stop = std::move(own);
+  }
+}
+
+/// A GPU that is its own peer has two seats, and one record.
+std::vector<Record> Runner::records() const {
+  std::vector<Record> records;
+  for (const Seat& seat : seats_) {
+    const auto& seen = seat.record.verification;
+    if (records.empty() || records.back().gpus != seat.record.gpus) {
+      records.push_back(seat.record);
+    } else if (auto& account = records.back().verification; account && seen) {
+      add_to(*account, seen->bytes, seen->wrong, seen->examples);
+    }
+  }
+  return records;
 }
 
 Reply Runner::run(const Descriptor& check, const Request& request) {
-  record_ = {.id = check.id, .version = check.version, .gpus = {request.gpu.index}};
-  try {
-    measure(check, request);
-  } catch (const Stopped& stopped) {
-    record_.stop = stopped.stop();
-  } catch (const std::exception& error) {
-    record_.stop = Stop{.code = "worker.error",
-                        .summary = check.id + " ended with an error.",
-                        .evidence = {error.what()}};
+  for (Seat& seat : seats_) {
+    seat.record = {.id = check.id, .version = check.version, .gpus = {seat.gpu.index}};
   }
-  // A fault poisons the context, and a skip does not.
-  const bool sound = !record_.stop || effect_of(finding_from(*record_.stop)) <= Effect::skip;
-  return {.record = record_, .reusable = sound && !check.spoils_worker};
+  if (const auto stop = attempt(check.id, [&] { measure(check, request); })) stop_all(*stop);
+  Reply reply{.records = records()};
+  reply.reusable = !check.spoils_worker && std::ranges::all_of(reply.records, leaves_worker_sound);
+  return reply;
 }
 
 }  // namespace gpuvet

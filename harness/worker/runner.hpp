@@ -1,34 +1,49 @@
 #pragma once
 
+#include <list>
+#include <map>
 #include <optional>
 
 #include "harness/check/descriptor.hpp"
 #include "harness/device/device.hpp"
 #include "harness/probe/nvml.hpp"
 #include "harness/result/messages.hpp"
+#include "harness/worker/context.hpp"
 #include "harness/worker/neighbours.hpp"
 
 namespace gpuvet {
 
-/// Runs checks on one GPU, one after the other, in one context.
+/// Runs checks one after the other, with one context on each of its GPUs.
 class Runner {
  public:
-  /// `first` is the first request, which names the GPU.
+  /// `first` is the first request. All name the same GPUs.
   explicit Runner(const Request& first);
 
   Reply run(const Descriptor& check, const Request& request);
 
  private:
-  Device& open_device(const Request& request);
+  /// One GPU's part in a check.
+  struct Seat {
+    Gpu gpu;
+    Neighbours* neighbours;
+    std::optional<Device> device;
+    Record record;
+    /// See Context::under_way.
+    std::string under_way;
+  };
+
+  void admit(Seat& seat, const Descriptor& check, const Request& request);
   void measure(const Descriptor& check, const Request& request);
-  [[noreturn]] void report_hang(double seconds);
+  void close(Seat& seat, const Descriptor& check, Conditions conditions) const;
+  void stop_all(const Stop& stop);
+  [[nodiscard]] std::vector<Record> records() const;
 
   /// First: the driver's threads must start on the right node.
   std::string numa_error_;
   Nvml nvml_;
-  Neighbours neighbours_;
-  std::optional<Device> device_;
-  Record record_;
+  /// By UUID.
+  std::map<std::string, Neighbours> neighbours_;
+  std::list<Seat> seats_;
 };
 
 }  // namespace gpuvet

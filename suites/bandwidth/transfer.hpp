@@ -24,6 +24,11 @@ enum class Means : std::uint8_t {
   pageable,
 };
 
+/// The two figures that sites compare most, which are measured with most care.
+constexpr bool is_principal(Direction direction, Means means) {
+  return means == Means::copy_engine && direction != Direction::both;
+}
+
 /// Worker only.
 void measure_transfer(Context& context, Direction direction, Means means);
 

@@ -1,5 +1,8 @@
 #include "suites/bandwidth/transfer.hpp"
 
+#include <fmt/format.h>
+
+#include "harness/noise/robust.hpp"
 #include "harness/worker/context.hpp"
 #include "kernels/memory.hpp"
 
@@ -30,6 +33,9 @@ class Leg {
   }
 
   void verify() const {
+    if (context_->is_to_inject("copy-corruption")) {
+      context_->injected(fmt::format("offset {:#x}", context_->inject_flip(target())));
+    }
     if (!to_device_) {
       context_->device().fill(device_.span(), pattern_.inverse());
       context_->stream().copy(device_.span(), host_);
@@ -71,9 +77,39 @@ void enqueue_both_ways(const Device& device, const Leg& in, const Leg& out, Mean
   fork_and_join.hold_back(first.get());
 }
 
-/// The two figures that sites compare most get the most samples: a shared host is noisy.
+/// A host's other work slows a link for milliseconds at a time. Slices are short enough for many
+/// to escape it.
+class Slices {
+ public:
+  void enqueue(const Stream& stream, const Leg& leg) {
+    bytes_each_ = leg.source().bytes / count;
+    edges_.front().record(stream.get());
+    for (std::size_t i = 0; i < count; ++i) {
+      stream.copy(leg.target().part(i * bytes_each_, bytes_each_),
+                  leg.source().part(i * bytes_each_, bytes_each_));
+      edges_.at(i + 1).record(stream.get());
+    }
+  }
+
+  /// Once the copy has ended.
+  void collect() {
+    for (std::size_t i = 0; i < count; ++i) {
+      rates_.push_back(static_cast<double>(bytes_each_) / 1e9 /
+                       edges_.at(i + 1).seconds_since(edges_.at(i)));
+    }
+  }
+
+  [[nodiscard]] double unhindered_rate() const { return analysis::quantile(rates_, 0.75); }
+
+ private:
+  static constexpr std::size_t count = 16;
+  std::array<Event, count + 1> edges_;
+  std::size_t bytes_each_ = 0;
+  std::vector<double> rates_;
+};
+
 int sample_count(const Context& context, Direction direction, Means means) {
-  if (direction == Direction::both || means != Means::copy_engine) return 5;
+  if (!is_principal(direction, means)) return 5;
   return context.is_quick() ? 7 : 49;
 }
 
@@ -92,20 +128,26 @@ void measure_transfer(Context& context, Direction direction, Means means) {
   if (direction == Direction::both) legs.emplace_back(context, false, host.part(bytes, bytes));
 
   const Event fork_and_join;
+  const bool sliced = is_principal(direction, means);
+  Slices slices;
   auto seconds =
       Context::sample(sample_count(context, direction, means), [&](std::uint32_t number) {
         for (Leg& leg : legs) leg.prepare(number);
         const double elapsed = device.time([&] {
           if (direction == Direction::both) {
             enqueue_both_ways(device, legs.front(), legs.back(), means, fork_and_join);
+          } else if (sliced) {
+            slices.enqueue(device.stream(), legs.front());
           } else {
             enqueue_one_way(device, legs.front(), means);
           }
         });
+        if (sliced) slices.collect();
         for (const Leg& leg : legs) leg.verify();
         return elapsed;
       });
   context.rate("rate", static_cast<double>(total), std::move(seconds));
+  if (sliced) context.metric("unhindered", slices.unhindered_rate());
 }
 
 }  // namespace gpuvet::bandwidth

@@ -55,7 +55,16 @@ Descriptor transfer(Direction direction, Means means, const char* purpose) {
       return link_limit(seen, count_of(direction), one_way_rate(seen, direction));
     };
   }
-  if (means == Means::copy_engine && direction != Direction::both) check.level = Level::quick;
+  if (is_principal(direction, means)) {
+    check.method += " Each is queued as 16 slices, which are timed too.";
+    check.version = 2;
+    check.metrics.push_back({.name = "unhindered",
+                             .unit = "GB/s",
+                             .counts = "the same; the upper quartile of the slices",
+                             .limit = check.metrics.front().limit});
+    check.level = Level::quick;
+    check.injects = {"copy-corruption"};
+  }
   return check;
 }
 

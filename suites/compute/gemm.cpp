@@ -149,6 +149,7 @@ Descriptor gemm_bf16() {
                            .spread_error = 0x1p-9},
                           {.compute_capability = 80});
   check.level = Level::quick;
+  check.injects = {"wrong-product"};
   return check;
 }
 

@@ -29,9 +29,14 @@ class GemmWorkload {
   Batch repeat(std::size_t products);
 
  private:
+  void plant_wrong_product(std::size_t number);
+  /// For a byte of the repeats so far, laid end to end: "repeat 5, row 2, column 7".
+  [[nodiscard]] std::string place_of(std::uint64_t position) const;
+
   Context* context_;
   Precision precision_;
   unsigned order_;
+  unsigned depth_;
   Buffer a_;
   Buffer b_;
   Buffer first_;
@@ -42,6 +47,7 @@ class GemmWorkload {
   DeviceValue<kernels::ClockStamps> stamps_before_;
   DeviceValue<kernels::ClockStamps> stamps_after_;
   std::size_t repeats_done_ = 0;
+  Stopwatch since_start_;
 };
 
 }  // namespace gpuvet::compute

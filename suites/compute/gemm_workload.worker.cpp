@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 #include <span>
 
@@ -21,8 +22,17 @@ unsigned order_for(const Context& context, const Precision& precision) {
   return order;
 }
 
-Buffer matrix(unsigned order, NumberFormat format) {
-  return Buffer::on_device(std::size_t{order} * order * kernels::size_of(format));
+/// The same for an operand.
+unsigned depth_for(const Context& context, const Precision& precision, unsigned order) {
+  unsigned depth = order * precision.depth_factor;
+  while (depth > order &&
+         std::size_t{order} * depth * sizeof(float) > context.gpu().memory_bytes / 16)
+    depth /= 2;
+  return depth;
+}
+
+Buffer matrix(unsigned rows, unsigned columns, NumberFormat format) {
+  return Buffer::on_device(std::size_t{rows} * columns * kernels::size_of(format));
 }
 
 double clock_mhz_between(const kernels::ClockStamps& before, const kernels::ClockStamps& after) {
@@ -41,11 +51,13 @@ GemmWorkload::GemmWorkload(Context& context, const Precision& precision)
     : context_(&context),
       precision_(precision),
       order_(order_for(context, precision)),
-      a_(matrix(order_, precision.input)),
-      b_(matrix(order_, precision.input)),
-      first_(matrix(order_, precision.output)),
-      repeat_(matrix(order_, precision.output)),
+      depth_(depth_for(context, precision, order_)),
+      a_(matrix(depth_, order_, precision.input)),
+      b_(matrix(depth_, order_, precision.input)),
+      first_(matrix(order_, order_, precision.output)),
+      repeat_(matrix(order_, order_, precision.output)),
       product_{.order = order_,
+               .depth = depth_,
                .input = precision.input,
                .output = precision.output,
                .a = a_.span(),
@@ -55,11 +67,14 @@ GemmWorkload::GemmWorkload(Context& context, const Precision& precision)
       stamps_before_(context.stream()),
       stamps_after_(context.stream()) {
   context.parameter("order", std::size_t{order_});
+  if (depth_ != order_) context.parameter("depth", std::size_t{depth_});
   context.detail("cublaslt_version", matmul_.library_version());
   context.detail("cublaslt_path", matmul_.library_path());
   const Stream& stream = context.stream();
-  require(kernels::fill_matrix(a_.span(), precision.input, 1, stream.get()), "making operands");
-  require(kernels::fill_matrix(b_.span(), precision.input, 2, stream.get()), "making operands");
+  require(kernels::fill_matrix(a_.span(), precision.input, precision.operands, 1, stream.get()),
+          "making operands");
+  require(kernels::fill_matrix(b_.span(), precision.input, precision.operands, 2, stream.get()),
+          "making operands");
   // Memory that was freed may still hold a right answer.
   context.device().fill(first_.span(), {.seed = 3});
   context.device().fill(repeat_.span(), {.seed = 4});
@@ -67,12 +82,12 @@ GemmWorkload::GemmWorkload(Context& context, const Precision& precision)
 }
 
 double GemmWorkload::operations() const {
-  return 2 * std::pow(order_, 3);
+  return 2.0 * order_ * order_ * depth_;
 }
 
 void GemmWorkload::verify_first() {
   const kernels::ErrorBound bound{.relative = precision_.relative_error,
-                                  .absolute = precision_.spread_error * std::sqrt(order_) / 3};
+                                  .absolute = precision_.spread_error * std::sqrt(depth_) / 3};
   const DeviceValue<kernels::ProductLog> device_log(context_->stream());
   require(kernels::check_product(product_, bound, device_log.get(), context_->stream().get()),
           "verifying the first product");
@@ -91,6 +106,20 @@ void GemmWorkload::verify_first() {
   context_->detail("worst_error_share_of_bound", log.worst_millionths / 1e6);
 }
 
+std::string GemmWorkload::place_of(std::uint64_t position) const {
+  const std::size_t bytes = first_.span().bytes;
+  const std::uint64_t element = position % bytes / kernels::size_of(precision_.output);
+  return fmt::format("repeat {}, row {}, column {}", (position / bytes) + 1, element % order_,
+                     element / order_);
+}
+
+void GemmWorkload::plant_wrong_product(std::size_t number) {
+  constexpr std::size_t planted_in = 20;
+  if (number + 1 != planted_in || !context_->is_to_inject("wrong-product")) return;
+  context_->injected(
+      place_of((number * first_.span().bytes) + context_->inject_flip(repeat_.span())));
+}
+
 Batch GemmWorkload::repeat(std::size_t products) {
   const Stream& stream = context_->stream();
   Verifier& verifier = context_->verifier();
@@ -99,6 +128,8 @@ Batch GemmWorkload::repeat(std::size_t products) {
   stamps_before_.clear();
   stamps_after_.clear();
 
+  const std::size_t bytes = first_.span().bytes;
+  const double began = since_start_.seconds();
   Batch batch;
   batch.elapsed_seconds = context_->device().time([&] {
     require(kernels::stamp_clocks(stamps_before_.get(), sms, stream.get()), "reading the clocks");
@@ -106,9 +137,10 @@ Batch GemmWorkload::repeat(std::size_t products) {
       events_[2 * i].record(stream.get());
       matmul_.enqueue(repeat_.span(), stream);
       events_[(2 * i) + 1].record(stream.get());
-      require(
-          kernels::compare_and_spoil(repeat_.span(), first_.span(), verifier.log(), stream.get()),
-          "comparing a repeat");
+      plant_wrong_product(repeats_done_ + i);
+      require(kernels::compare_and_spoil(repeat_.span(), first_.span(), (repeats_done_ + i) * bytes,
+                                         verifier.log(), stream.get()),
+              "comparing a repeat");
     }
     require(kernels::stamp_clocks(stamps_after_.get(), sms, stream.get()), "reading the clocks");
   });
@@ -116,9 +148,14 @@ Batch GemmWorkload::repeat(std::size_t products) {
     batch.product_seconds.push_back(events_[(2 * i) + 1].seconds_since(events_[2 * i]));
   }
   batch.clock_mhz = clock_mhz_between(stamps_before_.read(), stamps_after_.read());
-  verifier.collect(
-      products * first_.span().bytes,
-      fmt::format("repeats {} to {}, offset", repeats_done_ + 1, repeats_done_ + products));
+  verifier.collect(products * bytes, [&](const kernels::Mismatch& wrong) {
+    const std::size_t i =
+        std::min<std::size_t>((wrong.position / bytes) - repeats_done_, products - 1);
+    // A word holds several elements, and the first wrong bit says which.
+    const auto byte = static_cast<unsigned>(std::countr_zero(wrong.expected ^ wrong.found) / 8);
+    return fmt::format("{}, {:.3f} s into the check", place_of(wrong.position + byte),
+                       began + events_[(2 * i) + 1].seconds_since(events_.front()));
+  });
   repeats_done_ += products;
   return batch;
 }

@@ -29,7 +29,8 @@ class Matmul {
   using Owner = std::unique_ptr<Opaque, cublasStatus_t (*)(Opaque*)>;
 
   void describe_operation();
-  [[nodiscard]] Owner<cublasLtMatrixLayoutOpaque_t> layout(kernels::NumberFormat format) const;
+  [[nodiscard]] Owner<cublasLtMatrixLayoutOpaque_t> layout(kernels::NumberFormat format,
+                                                           unsigned rows) const;
   void choose_algorithm();
 
   kernels::Product product_;

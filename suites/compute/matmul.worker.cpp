@@ -36,11 +36,11 @@ Function* find(const SharedLibrary& library, const char* name) {
   return function;
 }
 
-void require(cublasStatus_t status, const char* action) {
+void require_cublas(cublasStatus_t status, const char* action) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
   // An earlier fault of the GPU shows as a failure of whatever comes next.
-  gpuvet::require(cudaGetLastError(), action);
-  if (status == CUBLAS_STATUS_ALLOC_FAILED) gpuvet::require(cudaErrorMemoryAllocation, action);
+  require(cudaGetLastError(), action);
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) require(cudaErrorMemoryAllocation, action);
   throw Stopped(
       {.code = "library.error",
        .summary = "cuBLASLt reported an error.",
@@ -79,45 +79,49 @@ Arithmetic arithmetic_for(NumberFormat input) {
 
 Matmul::Matmul(const kernels::Product& product) : product_(product), library_(load_cublaslt()) {
   cublasLtHandle_t handle = nullptr;
-  require(CUBLASLT(cublasLtCreate)(&handle), "starting cuBLASLt");
+  require_cublas(CUBLASLT(cublasLtCreate)(&handle), "starting cuBLASLt");
   handle_ = {handle, CUBLASLT(cublasLtDestroy)};
   describe_operation();
-  input_layout_ = layout(product.input);
-  output_layout_ = layout(product.output);
+  input_layout_ = layout(product.input, product.depth);
+  output_layout_ = layout(product.output, product.order);
   choose_algorithm();
 }
 
 void Matmul::describe_operation() {
   const Arithmetic arithmetic = arithmetic_for(product_.input);
   cublasLtMatmulDesc_t operation = nullptr;
-  require(CUBLASLT(cublasLtMatmulDescCreate)(&operation, arithmetic.compute, arithmetic.scale),
-          "describing the product");
+  require_cublas(
+      CUBLASLT(cublasLtMatmulDescCreate)(&operation, arithmetic.compute, arithmetic.scale),
+      "describing the product");
   operation_ = {operation, CUBLASLT(cublasLtMatmulDescDestroy)};
   const auto set = [&](cublasLtMatmulDescAttributes_t attribute, auto value) {
-    require(CUBLASLT(cublasLtMatmulDescSetAttribute)(operation, attribute, &value, sizeof value),
-            "describing the product");
+    require_cublas(
+        CUBLASLT(cublasLtMatmulDescSetAttribute)(operation, attribute, &value, sizeof value),
+        "describing the product");
   };
   // The only layout that FP8 and INT8 have on tensor cores.
   set(CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_T);
   if (product_.input == NumberFormat::fp8) set(CUBLASLT_MATMUL_DESC_FAST_ACCUM, std::int8_t{1});
 }
 
-Matmul::Owner<cublasLtMatrixLayoutOpaque_t> Matmul::layout(NumberFormat format) const {
+Matmul::Owner<cublasLtMatrixLayoutOpaque_t> Matmul::layout(NumberFormat format,
+                                                           unsigned rows) const {
   cublasLtMatrixLayout_t made = nullptr;
-  const unsigned order = product_.order;
-  require(CUBLASLT(cublasLtMatrixLayoutCreate)(&made, data_type(format), order, order, order),
-          "describing a matrix");
+  require_cublas(
+      CUBLASLT(cublasLtMatrixLayoutCreate)(&made, data_type(format), rows, product_.order, rows),
+      "describing a matrix");
   return {made, CUBLASLT(cublasLtMatrixLayoutDestroy)};
 }
 
 void Matmul::choose_algorithm() {
   cublasLtMatmulPreference_t made = nullptr;
-  require(CUBLASLT(cublasLtMatmulPreferenceCreate)(&made), "choosing an algorithm");
+  require_cublas(CUBLASLT(cublasLtMatmulPreferenceCreate)(&made), "choosing an algorithm");
   const Owner<cublasLtMatmulPreferenceOpaque_t> preference(
       made, CUBLASLT(cublasLtMatmulPreferenceDestroy));
   const auto set = [&](cublasLtMatmulPreferenceAttributes_t attribute, auto value) {
-    require(CUBLASLT(cublasLtMatmulPreferenceSetAttribute)(made, attribute, &value, sizeof value),
-            "choosing an algorithm");
+    require_cublas(
+        CUBLASLT(cublasLtMatmulPreferenceSetAttribute)(made, attribute, &value, sizeof value),
+        "choosing an algorithm");
   };
   set(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, std::uint64_t{workspace_.span().bytes});
   // The other ways of adding up a split product round early, which would break the bound.
@@ -126,22 +130,22 @@ void Matmul::choose_algorithm() {
 
   cublasLtMatmulHeuristicResult_t best{};
   int found = 0;
-  require(CUBLASLT(cublasLtMatmulAlgoGetHeuristic)(
-              handle_.get(), operation_.get(), input_layout_.get(), input_layout_.get(),
-              output_layout_.get(), output_layout_.get(), made, 1, &best, &found),
-          "choosing an algorithm");
-  if (found == 0) require(CUBLAS_STATUS_NOT_SUPPORTED, "choosing an algorithm");
+  require_cublas(CUBLASLT(cublasLtMatmulAlgoGetHeuristic)(
+                     handle_.get(), operation_.get(), input_layout_.get(), input_layout_.get(),
+                     output_layout_.get(), output_layout_.get(), made, 1, &best, &found),
+                 "choosing an algorithm");
+  if (found == 0) require_cublas(CUBLAS_STATUS_NOT_SUPPORTED, "choosing an algorithm");
   algorithm_ = best.algo;
 }
 
 void Matmul::enqueue(Span target, const Stream& stream) const {
   const Arithmetic arithmetic = arithmetic_for(product_.input);
-  require(CUBLASLT(cublasLtMatmul)(handle_.get(), operation_.get(), arithmetic.one, product_.a.data,
-                                   input_layout_.get(), product_.b.data, input_layout_.get(),
-                                   arithmetic.zero, target.data, output_layout_.get(), target.data,
-                                   output_layout_.get(), &algorithm_, workspace_.span().data,
-                                   workspace_.span().bytes, stream.get()),
-          "multiplying");
+  require_cublas(CUBLASLT(cublasLtMatmul)(
+                     handle_.get(), operation_.get(), arithmetic.one, product_.a.data,
+                     input_layout_.get(), product_.b.data, input_layout_.get(), arithmetic.zero,
+                     target.data, output_layout_.get(), target.data, output_layout_.get(),
+                     &algorithm_, workspace_.span().data, workspace_.span().bytes, stream.get()),
+                 "multiplying");
 }
 
 std::int64_t Matmul::library_version() const {

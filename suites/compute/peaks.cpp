@@ -68,4 +68,11 @@ std::optional<Limit> gemm_limit(const Evidence& evidence, NumberFormat format) {
   return limit;
 }
 
+int sm_count_by_cores(const Gpu& gpu) {
+  const auto* known = std::ranges::find(architectures, capability(gpu), &Architecture::capability);
+  if (known == architectures.end() || gpu.mig) return 0;
+  return 2 * std::clamp(gpu.cuda_cores, 0, 1 << 24) /
+         known->per_clock.at(static_cast<std::size_t>(NumberFormat::fp32));
+}
+
 }  // namespace gpuvet::compute

@@ -49,7 +49,7 @@ TEST_F(FrontEnd, CtestHasATestForEachCheckLabelledAndLocked) {
     return shell(variables + " '" CTEST "' " + options);
   };
   EXPECT_EQ(ctest("", "--show-only=json-v1 | grep -c RESOURCE_LOCK").out,
-            shell("gpuvet list | grep -vc ' opt-in '").out);
+            shell("gpuvet list --level standard | grep -vc ' opt-in '").out);
   EXPECT_THAT(ctest("", "-L memory").out, HasSubstr("0 tests failed out of 1"));
   EXPECT_NE(ctest("STAND_IN=gpus=0", "-L memory").code, 0);
   EXPECT_THAT(ctest("STAND_IN=gpus=0 GPUVET_ALLOW_NO_GPU=1", "-L memory").out,

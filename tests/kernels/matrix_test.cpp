@@ -7,14 +7,16 @@ namespace gpuvet::kernels {
 namespace {
 
 constexpr unsigned order = 2 * order_multiple;
-constexpr std::size_t elements = std::size_t{order} * order;
+constexpr unsigned depth = 3 * order_multiple;
+constexpr std::size_t elements = std::size_t{order} * depth;
 
 // NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest's way to give a fixture parameters.
 class MatrixKernels : public KernelTest, public testing::WithParamInterface<NumberFormat> {
  protected:
   [[nodiscard]] Buffer operand(std::uint32_t seed) const {
     Buffer buffer = Buffer::on_device(elements * size_of(GetParam()));
-    EXPECT_EQ(fill_matrix(buffer.span(), GetParam(), seed, queue()), cudaSuccess);
+    EXPECT_EQ(fill_matrix(buffer.span(), GetParam(), Operands::around_zero, seed, queue()),
+              cudaSuccess);
     return buffer;
   }
 
@@ -25,13 +27,14 @@ class MatrixKernels : public KernelTest, public testing::WithParamInterface<Numb
     auto host_a = download<char>(a.span());
     auto host_b = download<char>(b.span());
     Product product{.order = order,
+                    .depth = depth,
                     .input = GetParam(),
                     .output = NumberFormat::fp64,
                     .a = {.data = host_a.data()},
                     .b = {.data = host_b.data()}};
     std::vector<double> exact = stand_in::exact_product(product);
     spoil(exact);
-    const Buffer d = Buffer::on_device(elements * sizeof(double));
+    const Buffer d = Buffer::on_device(exact.size() * sizeof(double));
     upload(d.span(), exact);
     product.a = a.span();
     product.b = b.span();

@@ -111,10 +111,33 @@ TEST_F(MemoryKernels, CompareFindsOneBitAndSpoilsTheRepeat) {
   const Buffer repeat = filled({.seed = 1});
   flip(repeat.span(), bytes - 16, 4);
   const DeviceValue<MismatchLog> log(stream());
-  ASSERT_EQ(compare_and_spoil(repeat.span(), first.span(), log.get(), queue()), cudaSuccess);
+  ASSERT_EQ(compare_and_spoil(repeat.span(), first.span(), bytes, log.get(), queue()), cudaSuccess);
   EXPECT_EQ(log.read().count, 1U);
-  EXPECT_EQ(log.read().first[0].position, bytes - 16);
+  EXPECT_EQ(log.read().first[0].position, bytes + bytes - 16);
   EXPECT_EQ(verified(repeat.span(), {.seed = 1, .inverted = true}).count, 0U);
+}
+
+TEST_F(MemoryKernels, AnInversionFindsAPlantedBitAndLeavesTheInverse) {
+  for (const Sweep sweep : {Sweep::upwards, Sweep::downwards}) {
+    for (const Pattern pattern : {Pattern{.seed = 1}, {.kind = PatternKind::solid, .seed = 5}}) {
+      const Buffer buffer = filled(pattern);
+      ASSERT_EQ(flip_bits(buffer.span().as<std::uint64_t>() + 3, 4, queue()), cudaSuccess);
+      const DeviceValue<MismatchLog> log(stream());
+      ASSERT_EQ(invert(buffer.span(), pattern, sweep, log.get(), queue()), cudaSuccess);
+      EXPECT_EQ(log.read().count, 1U);
+      EXPECT_EQ(log.read().first[0].position, 24U);
+      EXPECT_EQ(log.read().bits, 4U);
+      EXPECT_EQ(verified(buffer.span(), pattern.inverse()).count, 0U);
+    }
+  }
+}
+
+TEST_F(MemoryKernels, TheSumPatternAddsTheRandomOnes) {
+  std::uint32_t sum = 0;
+  for (std::uint32_t seed = 1; seed <= 3; ++seed)
+    sum += download<std::uint32_t>(filled({.seed = seed}).span()).back();
+  EXPECT_EQ(download<std::uint32_t>(filled({.kind = PatternKind::sum, .seed = 3}).span()).back(),
+            sum);
 }
 
 TEST_F(MemoryKernels, OnChipReadsLocateAFlippedBit) {

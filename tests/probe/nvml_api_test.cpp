@@ -65,6 +65,8 @@ TEST(NvmlApi, HealthFunctionsMatchNvidiasHeader) {
   EXPECT_SYMBOL(old_pci_info, nvmlDeviceGetPciInfo_v2);
   EXPECT_SYMBOL(memory, nvmlDeviceGetMemoryInfo);
   EXPECT_SYMBOL(capability, nvmlDeviceGetCudaComputeCapability);
+  EXPECT_SYMBOL(cuda_cores, nvmlDeviceGetNumGpuCores);
+  EXPECT_SYMBOL(nvlink_far_end, nvmlDeviceGetNvLinkRemotePciInfo_v2);
   EXPECT_SYMBOL(ecc_mode, nvmlDeviceGetEccMode);
   EXPECT_SYMBOL(mig_mode, nvmlDeviceGetMigMode);
   EXPECT_SYMBOL(most_mig_devices, nvmlDeviceGetMaxMigDeviceCount);

@@ -12,6 +12,7 @@ stand_in_library(stand_in_libcuda cuda 1 libcuda.cpp libcuda_features.cpp)
 stand_in_library(stand_in_nvml nvidia-ml 1 nvml.cpp nvml_health.cpp)
 stand_in_library(stand_in_cublaslt cublasLt ${CUDAToolkit_VERSION_MAJOR} cublaslt.cpp)
 stand_in_library(stand_in_cupti cupti ${CUDAToolkit_VERSION_MAJOR} cupti.cpp)
+stand_in_library(stand_in_nccl nccl 2 nccl.cpp)
 
 # An NVML from before the versioned process queries.
 stand_in_library(stand_in_old_nvml nvidia-ml 1 nvml.cpp)
@@ -22,10 +23,10 @@ set_target_properties(stand_in_old_nvml PROPERTIES VERSION 440.59 EXPORT_COMPILE
 configure_file(nvidia-cuda-mps-control ${stand_in_folder}/nvidia-cuda-mps-control COPYONLY)
 
 add_library(stand_in_runtime OBJECT
-  features.cpp kernels.cpp runtime.cpp scheduler.cpp traced_kernels.cpp)
+  features.cpp kernels.cpp links.cpp runtime.cpp scheduler.cpp traced_kernels.cpp)
 add_executable(stand_in_worker)
 target_link_libraries(stand_in_worker gpuvet_worker_main stand_in_runtime)
 # The libraries call back into it.
 set_target_properties(stand_in_worker PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(stand_in_worker stand_in_libcuda stand_in_nvml stand_in_old_nvml
-                 stand_in_cublaslt stand_in_cupti)
+                 stand_in_cublaslt stand_in_cupti stand_in_nccl)

@@ -123,7 +123,8 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t
                               void* /*workspace*/, std::size_t /*workspaceSizeInBytes*/,
                               cudaStream_t stream) {
   const bool tf32 = computeDesc->data[0] == CUBLAS_COMPUTE_32F_FAST_TF32;
-  const gpuvet::kernels::Product product{.order = static_cast<unsigned>(Adesc->data[1]),
+  const gpuvet::kernels::Product product{.order = static_cast<unsigned>(Ddesc->data[1]),
+                                         .depth = static_cast<unsigned>(Adesc->data[1]),
                                          .input = tf32 ? NumberFormat::tf32 : format_of(Adesc),
                                          .output = format_of(Ddesc),
                                          .a = {.data = const_cast<void*>(A)},
@@ -135,9 +136,10 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t
     std::memcpy(D, bytes.data(), bytes.size());
   }
   constexpr std::array per_clock{256, 256, 2048, 4096, 4096, 8192, 8192};
-  const double rate =
-      0.85e6 * stand_in::clock_mhz() * per_clock.at(static_cast<std::size_t>(product.input));
+  const double rate = 0.85e6 * stand_in::number("sms", 1) * stand_in::clock_mhz() *
+                      per_clock.at(static_cast<std::size_t>(product.input));
   stand_in::perform(is_odd_one ? "one_product" : "product", stream,
-                    2 * std::pow(product.order, 3) / rate, {.data = D, .bytes = bytes.size()});
+                    2.0 * product.order * product.order * product.depth / rate,
+                    {.data = D, .bytes = bytes.size()});
   return CUBLAS_STATUS_SUCCESS;
 }

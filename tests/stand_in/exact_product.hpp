@@ -11,8 +11,9 @@ namespace stand_in {
 /// The product of two matrices in host memory, in FP64 and column-major.
 inline std::vector<double> exact_product(const gpuvet::kernels::Product& product) {
   const std::size_t order = product.order;
+  const std::size_t depth = product.depth;
   const auto numbers = [&](gpuvet::kernels::Span matrix) {
-    std::vector<double> values(order * order);
+    std::vector<double> values(order * depth);
     for (std::size_t i = 0; i < values.size(); ++i) {
       values[i] = gpuvet::kernels::load_number<double>(product.input, matrix.data, i);
     }
@@ -22,8 +23,8 @@ inline std::vector<double> exact_product(const gpuvet::kernels::Product& product
   const std::vector<double> b = numbers(product.b);
   std::vector<double> d(order * order);
   for (std::size_t i = 0; i < d.size(); ++i) {
-    const double* row = &a[i % order * order];
-    d[i] = std::inner_product(row, row + order, &b[i / order * order], 0.0);
+    const double* row = &a[i % order * depth];
+    d[i] = std::inner_product(row, row + depth, &b[i / order * depth], 0.0);
   }
   return d;
 }

@@ -1,11 +1,13 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "kernels/chase.hpp"
 #include "kernels/clocks.hpp"
 #include "kernels/memory.hpp"
 #include "kernels/on_chip.hpp"
+#include "kernels/unit_answers.hpp"
 #include "tests/stand_in/exact_product.hpp"
 #include "tests/stand_in/machine.hpp"
 #include "tests/stand_in/settings.hpp"
@@ -64,7 +66,47 @@ cudaError_t fill(Span target, Pattern pattern, cudaStream_t stream) {
 
 cudaError_t verify(Span source, Pattern pattern, MismatchLog* log, cudaStream_t stream) {
   stand_in::take_back_shared_memory();
-  return read("verify", memory_seconds(source.bytes), source, pattern, log, stream);
+  // Two reads that start at one moment share the memory.
+  static std::pair<double, double> last_start_and_seconds;
+  const auto [start, seconds] =
+      std::exchange(last_start_and_seconds, {stream->seconds, memory_seconds(source.bytes)});
+  return read("verify", memory_seconds(source.bytes) + (start == stream->seconds ? seconds : 0),
+              source, pattern, log, stream);
+}
+
+cudaError_t invert(Span span, Pattern pattern, Sweep /*sweep*/, MismatchLog* log,
+                   cudaStream_t stream) {
+  const cudaError_t result =
+      read("invert", memory_seconds(2 * span.bytes), span, pattern, log, stream);
+  for (std::size_t i = 0; i < elements(span); ++i)
+    span.as<uint4>()[i] = element_at(pattern.kind, pattern.inverse(), i);
+  return result;
+}
+
+cudaError_t flip_bits(std::uint64_t* word, std::uint64_t bits, cudaStream_t /*stream*/) {
+  if (word == nullptr) {
+    stand_in::set_sticky_state(cudaErrorIllegalAddress);
+  } else {
+    *word ^= bits;
+  }
+  return cudaSuccess;
+}
+
+cudaError_t exercise_unit(const UnitWork& work, BlockReport* reports, unsigned blocks,
+                          cudaStream_t stream) {
+  constexpr std::uint64_t usual_ns = 1'000'000;
+  const auto reachable = static_cast<unsigned>(stand_in::number("reachable_sms", 1000));
+  BlockReport right{};
+  for (unsigned thread = 0; thread < unit_threads; ++thread)
+    right.answers[thread] = known_answer(thread, work);
+  for (unsigned block = 0; block < blocks; ++block) {
+    BlockReport& report = reports[block] = right;
+    report.sm = block % reachable;
+    report.cycles = report.elapsed_ns =
+        std::cmp_equal(report.sm, work.slow_sm) ? usual_ns / 4 * 5 : usual_ns;
+    if (std::cmp_equal(report.sm, work.wrong_sm)) report.answers[0].bits ^= 1U;
+  }
+  return perform("unit", stream, 1e-9 * usual_ns, {.data = reports, .bytes = sizeof *reports});
 }
 
 cudaError_t reread_l2(Span source, Pattern pattern, unsigned rounds, MismatchLog* log,
@@ -79,9 +121,9 @@ cudaError_t reread_shared(Span source, Pattern pattern, unsigned rounds, Mismatc
 
 cudaError_t copy(Span target, Span source, cudaStream_t stream) {
   return stand_in::submit([=] {
-    if (stand_in::setting("lose") != "copy") std::memcpy(target.data, source.data, target.bytes);
-    return perform("copy", stream,
-                   stand_in::transfer_seconds(target.data, source.data, target.bytes), target);
+    if (stand_in::setting("lose") == "copy") return perform("copy", stream, 1e-3);
+    return perform("copy", stream, stand_in::transfer(target.data, source.data, target.bytes),
+                   target);
   });
 }
 
@@ -94,17 +136,16 @@ cudaError_t triad(Span target, Span b, Span c, cudaStream_t stream) {
 
 cudaError_t exchange(Span target_a, Span source_a, Span target_b, Span source_b,
                      cudaStream_t stream) {
-  std::memcpy(target_a.data, source_a.data, target_a.bytes);
   std::memcpy(target_b.data, source_b.data, target_b.bytes);
   return perform("exchange", stream,
-                 stand_in::transfer_seconds(target_a.data, source_a.data, target_a.bytes),
-                 target_b);
+                 stand_in::transfer(target_a.data, source_a.data, target_a.bytes), target_b);
 }
 
-cudaError_t compare_and_spoil(Span repeat, Span first, MismatchLog* log, cudaStream_t stream) {
+cudaError_t compare_and_spoil(Span repeat, Span first, std::uint64_t origin, MismatchLog* log,
+                              cudaStream_t stream) {
   for (std::size_t i = 0; i < elements(repeat); ++i) {
     const uint4 right = first.as<uint4>()[i];
-    compare(right, repeat.as<uint4>()[i], i * sizeof(uint4), log);
+    compare(right, repeat.as<uint4>()[i], origin + (i * sizeof(uint4)), log);
     repeat.as<uint4>()[i] = {~right.x, ~right.y, ~right.z, ~right.w};
   }
   return perform("compare", stream, memory_seconds(3 * repeat.bytes));
@@ -126,6 +167,8 @@ cudaError_t chase(Span chain, unsigned hops, std::uint32_t* position, cudaStream
 }
 
 cudaError_t spin(std::uint64_t duration_ns, SpinReport* report, cudaStream_t stream) {
+  // Time is only computed here, so the wait must be made to last.
+  if (duration_ns > 1'000'000'000) stand_in::set_sticky_state(cudaErrorNotReady);
   const auto lost_percent = static_cast<std::uint64_t>(stand_in::number("time_lost"));
   if (report != nullptr) {
     *report = {.elapsed_ns = duration_ns, .lost_ns = duration_ns * lost_percent / 100};
@@ -139,9 +182,10 @@ cudaError_t stamp_clocks(ClockStamps* stamps, unsigned /*sm_count*/, cudaStream_
   return cudaSuccess;
 }
 
-cudaError_t fill_matrix(Span target, NumberFormat format, std::uint32_t seed, cudaStream_t stream) {
+cudaError_t fill_matrix(Span target, NumberFormat format, Operands operands, std::uint32_t seed,
+                        cudaStream_t stream) {
   for (std::size_t i = 0; i < target.bytes / size_of(format); ++i) {
-    store_number(format, target.data, i, random_operand(format, i, seed));
+    store_random_operand(format, operands, target.data, i, seed);
   }
   return perform("fill_matrix", stream, memory_seconds(target.bytes));
 }

@@ -27,6 +27,7 @@ cudaError_t perform(const std::string& name, cudaStream_t stream, double seconds
 
 /// What every wait gives, after a fault or during a hang.
 cudaError_t sticky_state();
+void set_sticky_state(cudaError_t state);
 
 /// Gives the legacy default stream's handle an object too.
 cudaStream_t resolve(cudaStream_t stream);
@@ -38,8 +39,12 @@ bool is_serial();
 /// Brings in what another process wrote through an IPC handle.
 void take_back_shared_memory();
 
-/// The seconds to move `bytes` between two places, either of which may be host memory.
-double transfer_seconds(const void* target, const void* source, std::size_t bytes);
+/// The GPU whose memory it is, or -1 for the host's.
+int owner_of(const void* address);
+/// Copies, unless the way is dead, and gives the seconds that it takes.
+double transfer(void* target, const void* source, std::size_t bytes);
+/// The host has waited, so no earlier copy is still under way.
+void end_host_copies();
 /// The seconds for `bytes` of traffic in device memory.
 double memory_seconds(std::size_t bytes);
 

@@ -83,6 +83,22 @@ int nvmlDeviceGetUUID(Device device, char* text, unsigned capacity) {
   return give(text, capacity, uuid);
 }
 
+int nvmlDeviceGetNumGpuCores(Device /*device*/, unsigned* cores) {
+  return give(cores, 128 * number("all_sms", number("sms", 1)));
+}
+
+/// With bridges=1, GPUs 0 and 1 are joined, 2 and 3, and so on. Otherwise the links go to a switch.
+int nvmlDeviceGetNvLinkRemotePciInfo_v2(Device device, unsigned /*link*/,
+                                        gpuvet::nvml::PciInfo* pci) {
+  const auto partner = static_cast<unsigned>(device->index) ^ 1U;
+  *pci = {.domain = 0xFFFE, .bus = number("bridges") != 0 ? first_bus + partner : 0};
+  return 0;
+}
+
+int nvmlDeviceGetPowerUsage(Device /*device*/, unsigned* mw) {
+  return give(mw, 650'000);
+}
+
 int nvmlDeviceGetMigMode(Device device, unsigned* current, unsigned* /*pending*/) {
   return give(current, number("only", device->index) == device->index ? number("mig") : 0);
 }

@@ -17,9 +17,17 @@
 namespace stand_in {
 namespace {
 
+struct Block {
+  int gpu;
+  std::vector<uint4> elements;
+};
+
 struct Machine {
-  std::map<const void*, std::vector<uint4>> device_memory;
-  std::size_t free_bytes = memory_bytes / 100 * static_cast<std::size_t>(number("free", 100));
+  std::map<const void*, Block> device_memory;
+  /// By GPU.
+  std::map<int, std::size_t> used_bytes;
+  std::size_t usable_bytes = memory_bytes / 100 * static_cast<std::size_t>(number("free", 100));
+  int current = 0;
   cudaError_t sticky_state = cudaSuccess;
   std::atomic<bool> has_context = false;
   std::atomic<bool> has_worked = false;
@@ -31,14 +39,28 @@ Machine& machine() {
 }
 
 bool is_on_device(const void* address) {
-  const auto& blocks = machine().device_memory;
-  const auto after = blocks.upper_bound(address);
-  if (after == blocks.begin()) return false;
-  const std::vector<uint4>& block = std::prev(after)->second;
-  return address < block.data() + block.size();
+  return owner_of(address) >= 0;
+}
+
+std::size_t free_bytes() {
+  return machine().usable_bytes - machine().used_bytes[machine().current];
+}
+
+/// It serves a check across GPUs.
+bool sees_several_gpus() {
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  return visible != nullptr && std::strchr(visible, ',') != nullptr;
 }
 
 }  // namespace
+
+int owner_of(const void* address) {
+  const auto& blocks = machine().device_memory;
+  const auto after = blocks.upper_bound(address);
+  if (after == blocks.begin()) return -1;
+  const Block& block = std::prev(after)->second;
+  return address < block.elements.data() + block.elements.size() ? block.gpu : -1;
+}
 
 cudaError_t perform(const std::string& name, cudaStream_t stream, double seconds,
                     gpuvet::kernels::Span output) {
@@ -62,13 +84,8 @@ cudaError_t sticky_state() {
   return machine().sticky_state;
 }
 
-double memory_seconds(std::size_t bytes) {
-  return static_cast<double>(bytes) / (0.93 * 2e6 * memory_clock_mhz * bus_bits / 8);
-}
-
-double transfer_seconds(const void* target, const void* source, std::size_t bytes) {
-  if (is_on_device(target) && is_on_device(source)) return memory_seconds(2 * bytes);
-  return static_cast<double>(bytes) / (52e9 * number("width", 16) / 16);
+void set_sticky_state(cudaError_t state) {
+  machine().sticky_state = state;
 }
 
 }  // namespace stand_in
@@ -99,7 +116,9 @@ cudaError_t cudaGetDeviceCount(int* count) {
 
 cudaError_t cudaSetDevice(int device) {
   // Only the GPU that `only=` names misbehaves.
-  if (stand_in::number("only", device) != device) unsetenv("STAND_IN");
+  if (stand_in::number("only", device) != device && !stand_in::sees_several_gpus())
+    unsetenv("STAND_IN");
+  machine().current = device;
   const int mode = stand_in::enforced_mode();
   if (mode == cudaComputeModeProhibited) {
     CUstream_st none;
@@ -122,12 +141,12 @@ cudaError_t cudaSetDevice(int device) {
 }
 
 cudaError_t cudaGetDevice(int* device) {
-  *device = 0;
+  *device = machine().current;
   return cudaSuccess;
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
-  *free = machine().free_bytes;
+  *free = stand_in::free_bytes();
   *total = stand_in::memory_bytes;
   return cudaSuccess;
 }
@@ -139,13 +158,13 @@ cudaError_t cudaMalloc(void** devPtr, std::size_t size) {
       size > std::stoul(limit + 2) << 20U) {
     return cudaErrorMemoryAllocation;
   }
-  if (size > machine().free_bytes) return cudaErrorMemoryAllocation;
+  if (size > stand_in::free_bytes()) return cudaErrorMemoryAllocation;
   std::vector<uint4> block((size + sizeof(uint4) - 1) / sizeof(uint4));
   const std::size_t bytes = block.size() * sizeof(uint4);
-  if (bytes > std::min(machine().free_bytes, largest)) return cudaErrorMemoryAllocation;
-  machine().free_bytes -= bytes;
+  if (bytes > std::min(stand_in::free_bytes(), largest)) return cudaErrorMemoryAllocation;
+  machine().used_bytes[machine().current] += bytes;
   *devPtr = block.data();
-  machine().device_memory[*devPtr] = std::move(block);
+  machine().device_memory[*devPtr] = {.gpu = machine().current, .elements = std::move(block)};
   return cudaSuccess;
 }
 
@@ -153,7 +172,7 @@ cudaError_t cudaFree(void* devPtr) {
   // As the real one does, it waits for the GPU.
   while (machine().sticky_state == cudaErrorNotReady) pause();
   if (const auto block = machine().device_memory.extract(devPtr)) {
-    machine().free_bytes += block.mapped().size() * sizeof(uint4);
+    machine().used_bytes[block.mapped().gpu] -= block.mapped().elements.size() * sizeof(uint4);
   }
   return cudaSuccess;
 }
@@ -175,12 +194,11 @@ cudaError_t cudaMemsetAsync(void* devPtr, int value, std::size_t count, cudaStre
 
 cudaError_t cudaMemcpyAsync(void* dst, const void* src, std::size_t count, cudaMemcpyKind /*kind*/,
                             cudaStream_t stream) {
-  std::memcpy(dst, src, count);
   std::string name = stand_in::is_on_device(dst) ? "to_device" : "to_host";
   if (stand_in::is_on_device(dst) && stand_in::is_on_device(src)) name = "memcpy";
   // Logs and stamps on their way to the host, which are not the data under test.
   if (name == "to_host" && count % gpuvet::kernels::granule_bytes != 0) name = "small";
-  return stand_in::perform(name, stream, stand_in::transfer_seconds(dst, src, count),
+  return stand_in::perform(name, stream, stand_in::transfer(dst, src, count),
                            {.data = dst, .bytes = count});
 }
 

@@ -90,6 +90,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  stand_in::end_host_copies();
   scheduler().now = std::max(scheduler().now, resolve(stream)->seconds);
   return stand_in::sticky_state();
 }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <string>
@@ -29,6 +30,12 @@ inline constexpr std::size_t memory_bytes = (std::size_t{8} << 20U) + (256U << 1
 inline constexpr int rated_clock_mhz = 4;
 inline constexpr int memory_clock_mhz = 2619;
 inline constexpr int bus_bits = 5120;
+
+/// Whether a setting such as "slow_link=2-5" or "slow_link=all" names the way between two GPUs.
+inline bool names_link(const std::string& key, int one, int other) {
+  const auto [low, high] = std::minmax(one, other);
+  return setting(key) == "all" || setting(key) == std::to_string(low) + "-" + std::to_string(high);
+}
 
 inline int clock_mhz() {
   return number("clock_mhz", rated_clock_mhz);

@@ -2,6 +2,7 @@
 #include <sys/ptrace.h>
 
 #include <csignal>
+#include <filesystem>
 #include <thread>
 
 #include "harness/result/channel.hpp"
@@ -39,11 +40,20 @@ void misbehave(const std::string& how) {
   if (how.starts_with("close")) close(channel_descriptor);
   if (any_glob_matches({"hang*", "stuck*", "fork*", "close*"}, how)) sleep_for_ever();
   if (how.starts_with("rubbish")) write_all(channel_descriptor, "\xff\xfe not JSON\n");
-  if (how.starts_with("wrong_type")) write_all(channel_descriptor, "{\"record\": {\"id\": 5}}\n");
+  if (how.starts_with("wrong_type"))
+    write_all(channel_descriptor, "{\"records\": [{\"id\": 5}]}\n");
   while (how.starts_with("flood")) write_all(channel_descriptor, std::string(65536, 'x'));
   while (how.starts_with("chatter")) write_all(STDOUT_FILENO, "noise\n");
   if (how.starts_with("noisy")) write_all(STDOUT_FILENO, std::string(1U << 20U, '{'));
   if (how.starts_with("slow")) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+}
+
+/// Ends only if eight workers are in this check at one time.
+void meet_the_others(int gpu) {
+  const std::filesystem::path place = variable("MEETING_PLACE");
+  std::filesystem::create_directory(place / std::to_string(gpu));
+  while (std::distance(std::filesystem::directory_iterator(place), {}) < 8)
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
 }
 
 void serve_checks() {
@@ -51,14 +61,22 @@ void serve_checks() {
     const auto request = from_json_text<Request>(*line, "request");
     const std::string how = split(request.check, '.').back();
     misbehave(how);
-    channel::send(Reply{.record = {.id = how.starts_with("other") ? "fake.else" : request.check,
-                                   .version = 1,
-                                   .gpus = {request.gpu.index},
-                                   .details = {{"pid", std::int64_t{getpid()}},
-                                               {"filter", variable("BENCHMARK_FILTER")},
-                                               {"visible", variable("CUDA_VISIBLE_DEVICES")}},
-                                   .verification = Verification{.bytes = 1}},
-                        .reusable = true});
+    Reply reply{.reusable = true};
+    for (const Gpu& gpu : request.gpus) {
+      reply.records.push_back({.id = how.starts_with("other") ? "fake.else" : request.check,
+                               .version = 1,
+                               .gpus = {gpu.index},
+                               .details = {{"pid", std::int64_t{getpid()}},
+                                           {"filter", variable("BENCHMARK_FILTER")},
+                                           {"visible", variable("CUDA_VISIBLE_DEVICES")}},
+                               .verification = Verification{.bytes = 1}});
+    }
+    if (how.starts_with("meet")) meet_the_others(request.gpus.at(0).index);
+    while (how.starts_with("endless")) {
+      channel::send(Reply{.records = reply.records, .interim = true});
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+    channel::send(reply);
   }
 }
 

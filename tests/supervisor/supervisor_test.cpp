@@ -12,7 +12,9 @@ struct FakeRun {
   Strings behaviours;
   std::vector<int> numa_nodes{-1};
   Kind kind = Kind::on_gpu;
-  Listener listener{.started = [](const Record&) {}, .finished = [](const Record&) {}};
+  Listener listener{.started = [](const Record&) {},
+                    .advanced = [](const Record&) {},
+                    .finished = [](const Record&) {}};
 };
 
 std::vector<Record> supervised(const FakeRun& run) {
@@ -24,7 +26,8 @@ std::vector<Record> supervised(const FakeRun& run) {
         {.index = index, .uuid = "GPU-" + std::to_string(index), .numa_node = node});
   }
   for (const std::string& how : run.behaviours) {
-    const bool ends = !any_glob_matches({"hang*", "stuck*", "fork*", "close*", "chatter*"}, how);
+    const bool ends =
+        !any_glob_matches({"hang*", "stuck*", "fork*", "close*", "chatter*", "endless*"}, how);
     checks.push_back(
         {.id = "fake." + how, .kind = run.kind, .deadline_seconds = ends ? 600.0 : 4.0});
     for (const Gpu& gpu : result.gpus) {
@@ -121,6 +124,41 @@ TEST(Supervisor, GpusRunAtOnceUnlessTheyShareTheWayToTheHost) {
   };
   EXPECT_EQ(most_at_once(Kind::on_gpu), 4U);
   EXPECT_EQ(most_at_once(Kind::on_host_link), 2U);
+}
+
+TEST(Supervisor, EightGpusAreInOneCheckAtOneTime) {
+  for (const Kind kind : {Kind::on_gpu, Kind::together}) {
+    const Scratch place;
+    setenv("MEETING_PLACE", place.path().c_str(), 1);
+    EXPECT_EQ(outcomes({.behaviours = {"meet"}, .numa_nodes = std::vector(8, 0), .kind = kind}),
+              Strings(8, "measured"));
+  }
+}
+
+TEST(Supervisor, ACheckAcrossGpusHasOneWorkerThatSeesThemAll) {
+  const auto records =
+      supervised({.behaviours = {"good"}, .numa_nodes = {0, 0, 1}, .kind = Kind::across_gpus});
+  EXPECT_EQ(records[0].details.at("visible"), Value(std::string("GPU-0,GPU-1,GPU-2")));
+  EXPECT_EQ(records[0].details, records[2].details);
+}
+
+TEST(Supervisor, DeadlinesGrowWithTheNumberOfGpus) {
+  const auto waited = [](std::size_t gpus, Kind kind) {
+    const Record last =
+        supervised({.behaviours = {"hang"}, .numa_nodes = std::vector(gpus, 0), .kind = kind})
+            .back();
+    EXPECT_GE(last.seconds, 0.4);
+    return stop_of(last).summary;
+  };
+  EXPECT_THAT(waited(1, Kind::on_gpu), HasSubstr(" 0.4 s."));
+  EXPECT_THAT(waited(8, Kind::on_gpu), HasSubstr(" 1.1 s."));
+  EXPECT_THAT(waited(8, Kind::across_gpus), HasSubstr(" 3.2 s."));
+}
+
+TEST(Supervisor, ACheckThatReportsProgressForEverStillEndsAndKeepsWhatItSent) {
+  const Record record = supervised({.behaviours = {"endless"}}).front();
+  EXPECT_EQ(stop_of(record).code, "worker.timeout");
+  EXPECT_TRUE(record.details.contains("pid"));
 }
 
 }  // namespace

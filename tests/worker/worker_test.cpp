@@ -1,12 +1,15 @@
 #include <linux/mempolicy.h>
+#include <malloc.h>
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <thread>
 
+#include "harness/worker/chronicle.hpp"
 #include "harness/worker/numa.hpp"
 #include "harness/worker/repetitions.hpp"
+#include "harness/worker/tally.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace gpuvet {
@@ -22,6 +25,21 @@ TEST(Repetitions, AnErrorEndsTheSeriesAndIsThrownOn) {
   const auto fail_second = [&](int) { return ++calls == 2 ? throw InputError("second") : 1.0; };
   EXPECT_EQ(refusal([&] { repeat(5, fail_second); }), "second");
   EXPECT_EQ(calls, 2);
+}
+
+TEST(LongChecks, TakeNoMoreRoomForADayThanForAMinute) {
+  for (const double seconds : {1, 600, 720 * 3600})
+    EXPECT_LT(seconds / Chronicle::interval_for(seconds), 195);
+  Tally tally;
+  const auto read_for = [&](int seconds) {
+    for (int i = 0; i < 20 * seconds; ++i) tally.add(600 + (i % 100));
+    return mallinfo2().uordblks + mallinfo2().hblkhd;
+  };
+  const std::size_t after_a_minute = read_for(60);
+  EXPECT_LE(read_for(24 * 3600), after_a_minute);
+  EXPECT_EQ(tally.spread().value_or(Spread{}).median, 649.5);
+  EXPECT_EQ(tally.take_mean(), 649.5);
+  EXPECT_EQ(tally.take_mean(), std::nullopt);
 }
 
 TEST(Numa, ReadsCpuLists) {

@@ -1,0 +1,71 @@
+#include "harness/worker/chronicle.hpp"
+
+#include <cmath>
+#include <thread>
+#include <utility>
+
+#include "harness/result/channel.hpp"
+#include "harness/worker/monitor.hpp"
+
+namespace gpuvet {
+namespace {
+
+constexpr double least_interval_seconds = 0.5;
+
+}  // namespace
+
+double Chronicle::interval_for(double duration_seconds) {
+  // A few more come at the start and at the end.
+  constexpr double regular_points = 190;
+  return std::max(least_interval_seconds, duration_seconds / regular_points);
+}
+
+Chronicle::Chronicle(Record& record, Monitor& monitor, double duration_seconds)
+    : record_(&record), monitor_(&monitor), duration_seconds_(duration_seconds) {
+  // What was read while the check set itself up belongs to no interval.
+  monitor.take_interval();
+}
+
+void Chronicle::add_point() {
+  std::map<std::string, double> point = monitor_->take_interval();
+  point["seconds"] = last_point_seconds_ = seconds();
+  point["rate"] = std::exchange(since_point_, {}).rate();
+  point["wrong"] = static_cast<double>(wrong_count(*record_));
+  TimeSeries& series = record_->series;
+  const std::size_t length = series["seconds"].size() + 1;
+  for (const auto& [name, value] : point) {
+    series[name].resize(length);
+    series[name].back() = std::round(100 * value) / 100;
+  }
+  // A reading that failed this time is zero.
+  for (auto& [name, column] : series) column.resize(length);
+}
+
+void Chronicle::add(double amount, double busy_seconds) {
+  for (Work* work : {&since_point_, &all_}) {
+    work->amount += amount;
+    work->busy_seconds += busy_seconds;
+  }
+  const double interval = interval_for(duration_seconds_);
+  // The first point comes early, so that there is something to show.
+  const double due =
+      last_point_seconds_ + (record_->series.empty() ? std::min(interval, 2.0) : interval);
+  if (seconds() >= due || seconds_left() <= 0) add_point();
+
+  const bool newly_wrong = wrong_when_sent_ == 0 && wrong_count(*record_) > 0;
+  if (!newly_wrong && seconds() < last_sent_seconds_ + least_interval_seconds) return;
+  last_sent_seconds_ = seconds();
+  wrong_when_sent_ = wrong_count(*record_);
+  record_->conditions = monitor_->so_far();
+  channel::send(Reply{.records = {*record_}, .interim = true});
+}
+
+void Chronicle::rest(double seconds) {
+  for (const Stopwatch rested; rested.seconds() < seconds;) {
+    std::this_thread::sleep_for(
+        std::chrono::duration<double>(std::min(0.1, seconds - rested.seconds())));
+    add(0, 0);
+  }
+}
+
+}  // namespace gpuvet

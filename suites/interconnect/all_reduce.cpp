@@ -1,0 +1,57 @@
+#include <fmt/format.h>
+
+#include "suites/catalogue.hpp"
+#include "suites/interconnect/measuring.hpp"
+#include "suites/interconnect/slow_paths.hpp"
+#include "suites/interconnect/topology.hpp"
+
+namespace gpuvet::interconnect {
+namespace {
+
+std::vector<const Gpu*> members_of(const Evidence& evidence) {
+  std::vector<const Gpu*> members;
+  for (const Record* record : measured_records(evidence.result, evidence.record.id))
+    members.push_back(gpu_of(evidence.result, *record));
+  return members;
+}
+
+std::optional<Limit> all_reduce_limit(const Evidence& evidence) {
+  auto limit = collective_limit(members_of(evidence));
+  // Switches that add by themselves halve the traffic that the figure assumes.
+  if (limit) limit->ceiling *= 2;
+  return limit;
+}
+
+/// All ranks wait for the slowest, so only the peer matrix can say which that is.
+Finding explain_slow_all_reduce(const Evidence& evidence) {
+  for (const Gpu* gpu : members_of(evidence)) {
+    Findings causes = slow_paths(evidence.result, evidence.policy, "interconnect.peer_copy", *gpu);
+    if (causes.empty()) continue;
+    causes.front().caused_by = "interconnect.peer_copy";
+    return causes.front();
+  }
+  return finding(
+      "nccl.slow", "All-reduce is slow for the active NVLinks.",
+      {fmt::format("NCCL {}, {}", detail_of<std::int64_t>(evidence.record, "nccl_version"),
+                   detail_of<std::string>(evidence.record, "nccl_path"))});
+}
+
+}  // namespace
+
+Descriptor all_reduce() {
+  return across_gpus(
+      {.purpose = "NCCL adds over all GPUs rightly, at their NVLinks' speed.",
+       .method = "All-reduces 1 GiB of random integers, and every GPU verifies every sum. It has a "
+                 "limit where NVLink joins every pair. Needs libnccl.so.2.",
+       .spoils_worker = true,
+       .metrics = {{.name = "bus_rate",
+                    .unit = "GB/s",
+                    .counts = "bytes x 2 (ranks - 1) / ranks, as nccl-tests counts; with one rank, "
+                              "the bytes",
+                    .limit = all_reduce_limit}},
+       .explain_low = explain_slow_all_reduce,
+       .note = [](const Evidence& seen) { return count_text(members_of(seen).size(), "rank"); },
+       .measure = GPUVET_MEASURE(measure_all_reduce)});
+}
+
+}  // namespace gpuvet::interconnect

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/check/descriptor.hpp"
+
+/// What joins a node's GPUs, and what it should carry.
+namespace gpuvet::interconnect {
+
+/// The active NVLinks that can carry data from one GPU to the other, directly or by switches.
+int nvlinks_between(const Gpu& from, const Gpu& to);
+
+/// Of so many of this GPU's NVLinks, in one direction, in GB/s. None if that is not known.
+std::optional<Limit> nvlink_limit(const Gpu& gpu, int links);
+
+/// For a collective: what the worst connected member's NVLinks carry to the others. None unless
+/// NVLink joins every pair.
+std::optional<Limit> collective_limit(const std::vector<const Gpu*>& members);
+
+/// The PCIe ports that the two have in common on their ways to the host. Any means a switch.
+int shared_ports(const Gpu& one, const Gpu& other);
+
+/// The records of a check that were measured to their end, and so the GPUs that took part.
+std::vector<const Record*> measured_records(const Result& result, const std::string& id);
+
+/// Completes a check across GPUs.
+Descriptor across_gpus(Descriptor check);
+
+}  // namespace gpuvet::interconnect
