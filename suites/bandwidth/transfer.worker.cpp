@@ -99,7 +99,7 @@ class Slices {
     }
   }
 
-  [[nodiscard]] double unhindered_rate() const { return analysis::quantile(rates_, 0.75); }
+  [[nodiscard]] double unhindered_rate() const { return analysis::quantile(rates_, 0.9); }
 
  private:
   static constexpr std::size_t count = 16;

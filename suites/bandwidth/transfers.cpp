@@ -60,7 +60,7 @@ Descriptor transfer(Direction direction, Means means, const char* purpose) {
     check.version = 2;
     check.metrics.push_back({.name = "unhindered",
                              .unit = "GB/s",
-                             .counts = "the same; the upper quartile of the slices",
+                             .counts = "the same; the 90th percentile of the slices",
                              .limit = check.metrics.front().limit});
     check.level = Level::quick;
     check.injects = {"copy-corruption"};
