@@ -52,7 +52,7 @@ struct ProductLog {
                                       std::uint32_t seed, cudaStream_t stream);
 
 /// Computes every element again with plain multiply-adds, in FP64 for FP64 and otherwise in FP32.
-/// That is exact for INT8 too: a sum of random operands stays 30 deviations below 2^24.
+/// That is exact for INT8 too: a sum of random operands stays 16 deviations below 2^24.
 [[nodiscard]] cudaError_t check_product(const Product& product, ErrorBound bound, ProductLog* log,
                                         cudaStream_t stream);
 

@@ -71,15 +71,20 @@ Descriptor gemm(const Precision& precision, Requirements requirements) {
   return {
       .purpose = fmt::format("{} matrix products are right and fast.", precision.name),
       .method = fmt::format(
-          "cuBLASLt multiplies random matrices of order {}. A plain kernel computes the first "
+          "cuBLASLt multiplies random matrices of order {}{}. A plain kernel computes the first "
           "product again, and every element must agree {}. Each repeat must equal the first bit "
           "for bit.",
-          precision.order, bound_text(precision)),
+          precision.order,
+          precision.depth_factor == 1
+              ? ""
+              : fmt::format(" and depth {}", precision.order * precision.depth_factor),
+          bound_text(precision)),
       .deadline_seconds = 60,
       .requirements = std::move(requirements),
       .metrics = {{.name = "sustained",
                    .unit = unit,
-                   .counts = "2 x order^3 a product; the mean over the window, after a lead-in",
+                   .counts =
+                       "2 x order^2 x depth a product; the mean over the window, after a lead-in",
                    .limit = limit},
                   {.name = "burst",
                    .unit = unit,
@@ -165,13 +170,17 @@ Descriptor gemm_fp8() {
 }
 
 Descriptor gemm_int8() {
-  return gemm({.name = "INT8",
-               .input = NumberFormat::int8,
-               .output = NumberFormat::int32,
-               .order = 8192,
-               .relative_error = 0,
-               .spread_error = 0},
-              {.compute_capability = 75});
+  Descriptor check = gemm({.name = "INT8",
+                           .input = NumberFormat::int8,
+                           .output = NumberFormat::int32,
+                           .order = 8192,
+                           // Its 32-bit output is large for the work, which long sums make up for.
+                           .depth_factor = 4,
+                           .relative_error = 0,
+                           .spread_error = 0},
+                          {.compute_capability = 75});
+  check.version = 2;
+  return check;
 }
 
 }  // namespace gpuvet::compute
