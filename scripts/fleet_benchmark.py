@@ -72,8 +72,7 @@ def time_fleet(gpuvet: Path, folder: Path, nodes: int) -> tuple[float, float]:
     return seconds, usage.ru_maxrss / 1024
 
 
-def measure(gpuvet: Path, folder: Path, nodes: int, rounds: int) -> tuple[float, float]:
-    runs = [time_fleet(gpuvet, folder, nodes) for _ in range(rounds)]
+def sum_up(nodes: int, runs: list[tuple[float, float]]) -> tuple[float, float]:
     seconds, memory = (statistics.median(column) for column in zip(*runs, strict=True))
     print(f"{nodes:,} results: {seconds:.2f} s in {memory:.0f} MiB", flush=True)
     return seconds, memory
@@ -100,8 +99,13 @@ def main() -> int:
         os.sync()
         python = statistics.median(time_python(folders[0]) for _ in range(options.rounds))
         print(f"json loads {sizes[0]:,} in {python:.2f} s")
-        small, _ = measure(gpuvet, folders[0], sizes[0], options.rounds)
-        large, memory = measure(gpuvet, folders[1], sizes[1], options.rounds)
+        # By turns, so that a machine whose speed drifts favours neither size.
+        rounds = [
+            [time_fleet(gpuvet, *each) for each in zip(folders, sizes, strict=True)]
+            for _ in range(options.rounds)
+        ]
+        small, _ = sum_up(sizes[0], [each[0] for each in rounds])
+        large, memory = sum_up(sizes[1], [each[1] for each in rounds])
     print(f"fleet over json: {small / python:.2f} (at most 2)")
     print(f"ten times the results: {large / small:.1f} times as long (at most 12)")
     return 0 if small <= 2 * python and large <= 12 * small and memory < 1024 else 1

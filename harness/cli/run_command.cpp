@@ -115,7 +115,7 @@ int run(const Arguments& arguments, const Catalogue& catalogue) {
   observer.started = [&](const Record& record) { progress.started(record); };
   observer.advanced = [&](const Record& record) {
     journal.add_interim(record);
-    progress.advanced(record);
+    progress.advanced(record, find_check(catalogue, record.id)->metrics.at(0).unit);
   };
   observer.finished = [&](const Record& record) {
     journal.add(record);

@@ -18,7 +18,7 @@ Sightings thinned(const Sightings& all) {
 }
 
 /// NaN where none recorded it.
-double usual(const Sightings& others, const std::string& check, float Checked::* reading) {
+double usual(const Sightings& others, const std::string& check, std::uint16_t Checked::* reading) {
   Numbers values;
   for (const Sighting& other : others) {
     const Checked* checked = find_checked(*other.card, check);
@@ -31,7 +31,7 @@ Strings conditions_that_differ(const Checked& slow, const Sightings& others,
                                const std::string& whose) {
   Strings causes;
   if (slow.hindrance != nullptr) causes.push_back(*slow.hindrance);
-  const auto compare_clock = [&](const char* name, float Checked::* clock) {
+  const auto compare_clock = [&](const char* name, std::uint16_t Checked::* clock) {
     const double expected = usual(others, *slow.id, clock);
     if (slow.*clock > 0 && slow.*clock < 0.98 * expected) {
       causes.push_back(fmt::format("The {} clock was {} MHz; {} it was {}.", name,
@@ -42,8 +42,8 @@ Strings conditions_that_differ(const Checked& slow, const Sightings& others,
   compare_clock("SM", &Checked::sm_clock_mhz);
   const double temperature = usual(others, *slow.id, &Checked::temperature_c);
   if (slow.temperature_c >= temperature + 10) {
-    causes.push_back(fmt::format("The GPU was at {:.0f} C; {} it was at {:.0f}.",
-                                 slow.temperature_c, whose, temperature));
+    causes.push_back(fmt::format("The GPU was at {} C; {} it was at {:.0f}.", slow.temperature_c,
+                                 whose, temperature));
   }
   return causes;
 }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -63,6 +64,14 @@ void fetch_early(const std::string& path) {
   if (file) posix_fadvise(file.get(), 0, most_json_bytes, POSIX_FADV_WILLNEED);
 }
 
+/// Each file needs the same few large buffers. Given back to the kernel in between, they would cost
+/// a third of the time in page faults.
+void keep_freed_memory() {
+  constexpr int most_bytes = 32 << 20;
+  mallopt(M_MMAP_THRESHOLD, most_bytes);
+  mallopt(M_TRIM_THRESHOLD, 2 * most_bytes);
+}
+
 /// "08:02:20Z" must come before "08:02:20.5Z", and equal "08:02:20+00:00".
 std::string_view instant_of(const Digest& run) {
   return std::string_view(run.started).substr(0, run.started.find_first_of("Z+"));
@@ -80,6 +89,7 @@ std::string_view instant_of(const Digest& run) {
 }  // namespace
 
 Corpus read_corpus(const Strings& paths, const ResultReader& reader, Pool& pool) {
+  keep_freed_memory();
   Corpus corpus;
   std::set<fs::path> visited;
   for (const std::string& path : paths) {

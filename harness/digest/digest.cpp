@@ -10,8 +10,9 @@
 namespace gpuvet::analysis {
 namespace {
 
-float middle_of(const std::optional<Spread>& spread) {
-  return spread && std::isfinite(spread->median) ? static_cast<float>(spread->median) : 0;
+std::uint16_t middle_of(const std::optional<Spread>& spread) {
+  if (!spread || !std::isfinite(spread->median)) return 0;
+  return static_cast<std::uint16_t>(std::clamp(std::round(spread->median), 0.0, 65535.0));
 }
 
 const std::string* hindrance_of(const Result& result, const Record& record, Pool& pool) {

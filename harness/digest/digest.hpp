@@ -24,9 +24,9 @@ struct Checked {
   const std::string* id = nullptr;
   /// What was seen to hold the GPU back; null if nothing was.
   const std::string* hindrance = nullptr;
-  float sm_clock_mhz = 0;
-  float memory_clock_mhz = 0;
-  float temperature_c = 0;
+  std::uint16_t sm_clock_mhz = 0;
+  std::uint16_t memory_clock_mhz = 0;
+  std::uint16_t temperature_c = 0;
   Status status = Status::error;
   bool required = true;
 };

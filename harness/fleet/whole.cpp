@@ -79,7 +79,13 @@ void judge_as_a_whole(const Model& model, const Distribution& figure, const Colu
   if (figure.series->noise.effect < Effect::fail) return;
   for (const auto& found :
        {slow_against_limit(model, figure, column), slow_against_best(figure, column)}) {
-    if (!found) continue;
+    // One check's figures fall together.
+    if (!found || std::ranges::any_of(notes, [&](const Note& said) {
+          return said.check == figure.series->check && said.metric != figure.series->metric &&
+                 said.finding.code == found->code && effect_of(said.finding) >= effect_of(*found);
+        })) {
+      continue;
+    }
     notes.push_back({.finding = *found,
                      .check = figure.series->check,
                      .metric = figure.series->metric,

@@ -20,15 +20,12 @@ std::string clock_text(double seconds) {
   return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
-std::string latest_readings(const Record& record) {
+std::string latest_readings(const Record& record, const std::string& rate_unit) {
   const auto latest = [&](const char* column) {
     return reading_at(record.series, column, length_of(record.series) - 1);
   };
   std::string text;
-  if (latest("rate") > 0 && !record.metrics.empty()) {
-    text +=
-        fmt::format("{} {}, ", figure_text(latest("rate")), printable(record.metrics.front().unit));
-  }
+  if (latest("rate") > 0) text += fmt::format("{} {}, ", figure_text(latest("rate")), rate_unit);
   if (latest("power_w") > 0) text += fmt::format("{:.0f} W, ", latest("power_w"));
   if (latest("temperature_c") > 0) text += fmt::format("{:.0f} C, ", latest("temperature_c"));
   return text + fmt::format("{} wrong", wrong_count(record));
@@ -49,12 +46,12 @@ void Progress::started(const Record& record) {
   if (on_terminal_) write_all(STDERR_FILENO, erase_line + label(done_ + 1, record));
 }
 
-void Progress::advanced(const Record& record) {
+void Progress::advanced(const Record& record, const std::string& rate_unit) {
   constexpr double log_seconds = 30;
   double left = duration_of(record) - record.seconds;
   for (const auto& [id, seconds] : to_come_) left += seconds;
   const std::string line = fmt::format("{}: {}; {} left", label(done_ + 1, record),
-                                       latest_readings(record), clock_text(left));
+                                       latest_readings(record, rate_unit), clock_text(left));
   if (on_terminal_) {
     // With wrapping off, since a line that wraps cannot be rewritten.
     write_all(STDERR_FILENO, fmt::format("{}\x1b[?7l{}\x1b[?7h", erase_line, line));

@@ -15,7 +15,7 @@ class Progress {
   void plan(const Result& planned);
   void started(const Record& record);
   /// For a long check: its latest readings, and the time that the run has left.
-  void advanced(const Record& record);
+  void advanced(const Record& record, const std::string& rate_unit);
   void finished(const Record& record);
   void clear() const;
 

@@ -23,7 +23,9 @@ TEST_F(BurnIn, ASoundNodePassesWithItsTimeDividedAndItsReadingsKept) {
   EXPECT_EQ(reading_at(series, "power_w", 0), 650);
   EXPECT_EQ(reading_at(series, "temperature_c", 0), 40);
   EXPECT_GT(reading_at(series, "sm_clock_mhz", 0), 0);
-  EXPECT_THAT(outcome.err, testing::ContainsRegex("stress.tensor, GPU 1: .*0 wrong; 0:0. left"));
+  EXPECT_THAT(outcome.err,
+              testing::ContainsRegex(
+                  "stress.tensor, GPU 1: [0-9.]+ TFLOP/s, 650 W, 40 C, 0 wrong; 0:0. left"));
   EXPECT_THAT(shell("gpuvet show r.json --format html").out, HasSubstr("<polyline"));
 }
 

@@ -1,6 +1,7 @@
 #include <bit>
 #include <cmath>
 #include <iostream>
+#include <span>
 
 #include "tests/compare/made_up.hpp"
 #include "tests/support/shell.hpp"
@@ -18,8 +19,8 @@ struct Planted {
 
 constexpr std::array<Planted, 5> planted{{{"bandwidth.device_[!t]*", {2, 1}},
                                           {"bandwidth.device_triad", {2, 1}},
-                                          {"bandwidth.device_to_host", {6, 3}},
                                           {"compute.gemm_*", {8, 3}},
+                                          {"bandwidth.device_to_host", {6, 3}},
                                           {"bandwidth.host_to_device", {20, 20}}}};
 
 struct Split {
@@ -40,6 +41,13 @@ class Tolerances : public ShellTest, public testing::WithParamInterface<std::str
     }
     runs_ = read_corpus({runs}, skim_result, pool_).runs;
     ASSERT_EQ(runs_.size(), 10);
+  }
+
+  /// Results from before copies were timed in slices lack the figure that finds their losses.
+  [[nodiscard]] bool has_sliced_copies() const {
+    return std::ranges::any_of(runs_.front().cards.back().figures, [](const Figure& each) {
+      return each.series->metric == "unhindered";
+    });
   }
 
   void for_each_split(int a_side, const std::function<void(Split)>& visit) const {
@@ -93,19 +101,19 @@ struct Score {
   std::map<std::string, double> least_found;
 };
 
-void try_split(Split split, std::size_t which, Score& score) {
+void try_split(Split split, std::span<const Planted> losses, std::size_t which, Score& score) {
   ++score.splits;
   const Comparison healthy = compare(split.before, split.after);
   EXPECT_THAT(lines_of(healthy.notes), IsEmpty());
   std::map<std::string, std::string> slowed;
-  for (const Planted& loss : planted) {
+  for (const Planted& loss : losses) {
     for (const std::string& check : plant(split.after, loss, which)) {
       slowed[check] = loss.checks;
       double& least = score.least_found[loss.checks];
       least = std::max(least, least_loss_found(healthy, check));
     }
   }
-  EXPECT_EQ(slowed.size(), 14);
+  EXPECT_EQ(slowed.size(), 9 + losses.size());
   for (const Note& note : compare(split.before, split.after).notes) {
     if (note.finding.code == "compare.regression" && effect_of(note.finding) == Effect::fail) {
       slowed.erase(note.check);
@@ -115,24 +123,21 @@ void try_split(Split split, std::size_t which, Score& score) {
 }
 
 TEST_P(Tolerances, HealthyRunsPassAndPlantedLossesAreFound) {
-  // The misses that docs/tolerances.md owns to, with one run a side and with five.
-  const std::map<std::string, std::array<int, 2>> known_misses{
-      {"a", {0, 4}}, {"b", {16, 0}}, {"c", {0, 26}}};
+  const auto losses = std::span(planted).first(planted.size() - (has_sliced_copies() ? 0 : 2));
   for (const std::size_t which : {0U, 1U}) {
     Score score;
     for_each_split(which == 0 ? 1 : 5,
-                   [&](Split split) { try_split(std::move(split), which, score); });
+                   [&](Split split) { try_split(std::move(split), losses, which, score); });
     for (const auto& [checks, percent] : score.least_found) {
       std::cout << fmt::format("{} a side, {} splits: {} missed in {}; {:.2f}% is found in all\n",
                                which == 0 ? 1 : 5, score.splits, checks, score.missed[checks],
                                percent);
-      EXPECT_LE(score.missed[checks],
-                checks == "bandwidth.device_to_host" ? known_misses.at(GetParam()).at(which) : 0);
+      EXPECT_EQ(score.missed[checks], 0);
     }
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Batch, Tolerances, testing::Values("a", "b", "c"),
+INSTANTIATE_TEST_SUITE_P(Batch, Tolerances, testing::Values("a", "b", "c", "d"),
                          [](const auto& batch) { return batch.param; });
 
 TEST(NoiseRules, EveryFigureOfOursHasMeasuredNoise) {

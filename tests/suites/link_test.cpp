@@ -20,7 +20,7 @@ Result with_links(const std::vector<PciPort>& ports, const std::vector<PciPort>&
     if (!record.conditions || record.conditions->links.empty()) continue;
     record.conditions->links = seen;
     for (Metric& metric : record.metrics) {
-      if (metric.name == "rate" || metric.name == "load") metric.value = 52 * share;
+      if (metric.unit == "GB/s") metric.value = 52 * share;
       if (record.id.find("both") != std::string::npos) metric.value *= 1.6;
     }
   }
