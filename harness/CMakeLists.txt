@@ -27,7 +27,6 @@ target_include_directories(gpuvet SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 target_link_libraries(gpuvet PRIVATE gpuvet_descriptors)
 
 if(NOT GPUVET_CUDA)
-  include(${PROJECT_SOURCE_DIR}/scripts/cmake/install.cmake)
   return()
 endif()
 
@@ -35,8 +34,6 @@ endif()
 file(GLOB measuring_sources CONFIGURE_DEPENDS device/*.cpp probe/*.cpp sharing/*.cpp worker/*.cpp)
 list(FILTER measuring_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(gpuvet_measuring STATIC ${measuring_sources})
-set_source_files_properties(probe/probe.cpp PROPERTIES COMPILE_DEFINITIONS
-  "GPUVET_ARCHITECTURES=${gpuvet_machine_code};GPUVET_PTX_ARCHITECTURES=${gpuvet_ptx}")
 target_link_libraries(gpuvet_measuring
   PUBLIC gpuvet_core gpuvet_cuda_headers
   PRIVATE benchmark::benchmark Threads::Threads ${CMAKE_DL_LIBS})
@@ -54,4 +51,3 @@ set(programs_folder ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 configure_file(${PROJECT_SOURCE_DIR}/scripts/cmake/check_tests.cmake.in check_tests.cmake @ONLY)
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES
   ${CMAKE_CURRENT_BINARY_DIR}/check_tests.cmake)
-include(${PROJECT_SOURCE_DIR}/scripts/cmake/install.cmake)

@@ -15,8 +15,9 @@ target_link_libraries(gpuvet_descriptors PUBLIC gpuvet_passive_checks)
 
 if(GPUVET_CUDA)
   add_library(gpuvet_suites STATIC ${all_sources})
-  target_compile_definitions(gpuvet_suites PRIVATE
-    GPUVET_WORKER GPUVET_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+  # A package must not load libraries from where its builder happened to keep them.
+  target_compile_definitions(gpuvet_suites PRIVATE GPUVET_WORKER
+    GPUVET_TOOLKIT_LIBRARIES="$<$<NOT:$<BOOL:${GPUVET_RELEASE_TOOLCHAIN}>>:${CUDAToolkit_LIBRARY_DIR}>")
   target_link_libraries(gpuvet_suites PUBLIC gpuvet_passive_checks gpuvet_measuring)
   # Tools should see each file once, and whole.
   set_target_properties(gpuvet_descriptors PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -7,6 +7,7 @@
 #include "harness/policy/policy_file.hpp"
 #include "harness/result/codec.hpp"
 #include "harness/util/files.hpp"
+#include "harness/util/input_error.hpp"
 
 /// The commands that read many results.
 namespace gpuvet::cli {
@@ -15,6 +16,17 @@ namespace {
 std::vector<NoiseRule> site_noise(const Arguments& arguments, const Catalogue& catalogue) {
   require_distinct(arguments.output, arguments.policy);
   return load_policy(arguments.policy, catalogue).noise;
+}
+
+Strings expected_nodes(const Arguments& arguments) {
+  const std::string& path = arguments.expected_nodes;
+  if (path.empty()) return {};
+  require_distinct(arguments.output, path);
+  std::string text = as_utf8(read_file(path), path);
+  std::ranges::replace_if(text, [](char each) { return contains("\r\n\t,", {&each, 1}); }, ' ');
+  Strings names = words(text);
+  if (names.empty()) throw InputError(path + ": names no node");
+  return names;
 }
 
 int report(const auto& subject, const Arguments& arguments) {
@@ -35,8 +47,9 @@ int compare(const Arguments& arguments, const Catalogue& catalogue) {
 
 int fleet(const Arguments& arguments, const Catalogue& catalogue) {
   analysis::Pool pool(site_noise(arguments, catalogue));
+  const Strings expected = expected_nodes(arguments);
   const analysis::Corpus corpus = load_corpus(arguments.files, arguments, catalogue, pool);
-  return report(analysis::survey_fleet(corpus), arguments);
+  return report(analysis::survey_fleet(corpus, expected), arguments);
 }
 
 int baseline(const Arguments& arguments, const Catalogue& catalogue) {

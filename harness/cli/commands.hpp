@@ -32,6 +32,12 @@ struct Arguments {
   std::string baseline;
   std::optional<std::string> output;
   std::string format = "text";
+  bool has_format = false;
+  std::string exit_codes;
+  std::string textfile;
+  std::string hostname;
+  std::string expected_nodes;
+  std::optional<int> wait_seconds;
   bool redact = false;
   std::string before;
   std::string file;

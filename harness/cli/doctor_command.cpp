@@ -1,8 +1,10 @@
 #include "harness/cli/commands.hpp"
+#include "harness/cli/conclusion.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/result/codec.hpp"
 #include "harness/run/run.hpp"
 #include "harness/util/files.hpp"
+#include "harness/util/input_error.hpp"
 
 namespace gpuvet::cli {
 
@@ -16,11 +18,16 @@ int doctor(const Arguments& arguments, const Catalogue& catalogue) {
   // A health check may run every minute, so it leaves a file only when asked to.
   std::optional<OutputFile> output;
   if (arguments.output) output.emplace(*arguments.output);
+  const Conclusion conclusion(arguments);
   Interrupts interrupts;
   const Result result = run_node(options, catalogue, interrupts);
-  print_result(result, arguments.format);
-  if (output) output->write(to_json_document(result));
-  return exit_code(result.verdict);
+  try {
+    if (output) output->write(to_json_document(result));
+  } catch (const InputError& error) {
+    tell(error.what());
+    return conclusion.reach(result, false);
+  }
+  return conclusion.reach(result);
 }
 
 }  // namespace gpuvet::cli

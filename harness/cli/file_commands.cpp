@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "harness/baseline/baseline.hpp"
+#include "harness/cli/conclusion.hpp"
 #include "harness/cli/inputs.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/export/evidence.hpp"
@@ -39,6 +40,7 @@ std::string validated_kind(const std::string& path, const Catalogue& catalogue) 
 int judge_again(Result result, const Arguments& arguments, const Catalogue& catalogue) {
   require_distinct(arguments.output, arguments.policy);
   require_distinct(arguments.output, arguments.baseline);
+  const Conclusion conclusion(arguments);
   Policy policy = stored_policy(result);
   // Like the count, a baseline outlasts a change of policy.
   const auto stored_baseline = policy.baseline;
@@ -49,8 +51,7 @@ int judge_again(Result result, const Arguments& arguments, const Catalogue& cata
   if (arguments.expected_gpus || !policy.gpu_count) policy.gpu_count = result.run.expected_gpus;
   result = gpuvet::judge(std::move(result), policy, catalogue);
   if (arguments.output) OutputFile(*arguments.output).write(to_json_document(result));
-  print_result(result, arguments.format);
-  return exit_code(result.verdict);
+  return conclusion.reach(result);
 }
 
 }  // namespace

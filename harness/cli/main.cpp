@@ -3,8 +3,8 @@
 #include <cmath>
 #include <csignal>
 
+#include "harness/cli/conclusion.hpp"
 #include "harness/cli/options.hpp"
-#include "harness/cli/output.hpp"
 #include "harness/util/embedded.hpp"
 #include "harness/util/input_error.hpp"
 #include "suites/catalogue.hpp"
@@ -47,7 +47,7 @@ int dispatch(int argc, char** argv) {
 
   auto& viewer = add("show", show, "Print a stored result or a journal");
   viewer.add_option("FILE", arguments.file)->required();
-  add_format(viewer, arguments);
+  add_result_format(viewer, arguments);
   add_redact(viewer, arguments);
   add_output(viewer, arguments, "Store it instead of printing it");
 
@@ -74,6 +74,9 @@ int dispatch(int argc, char** argv) {
   surveying.add_option("PATH", arguments.files, "Results, or folders of them")->required();
   add_format(surveying, arguments);
   add_corpus_options(surveying, arguments);
+  add_text(surveying, "--expect-nodes", arguments.expected_nodes, "FILE",
+           "The names of the nodes that must have a result")
+      ->excludes("--redact");
 
   auto& distilling = add("baseline", baseline, "Distil good results into a file for --baseline");
   distilling.add_option("PATH", arguments.files, "Results, or folders of them")->required();
@@ -112,13 +115,13 @@ int dispatch(int argc, char** argv) {
 int main(int argc, char** argv) {
   // A closed pipe must not end a run before its result is stored.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  const std::span command_line(argv, static_cast<std::size_t>(argc));
   try {
     return gpuvet::cli::dispatch(argc, argv);
   } catch (const gpuvet::InputError& error) {
-    gpuvet::cli::tell(error.what());
-    return gpuvet::cli::exit_usage;
+    return gpuvet::cli::conclude_with_error(command_line, error.what(), gpuvet::cli::exit_usage);
   } catch (const std::exception& error) {
-    gpuvet::cli::tell(error.what());
-    return gpuvet::cli::exit_incomplete;
+    return gpuvet::cli::conclude_with_error(command_line, error.what(),
+                                            gpuvet::cli::exit_incomplete);
   }
 }

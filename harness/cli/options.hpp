@@ -33,7 +33,14 @@ inline void add_format(CLI::App& command, Arguments& arguments,
                                                  exports::formats.end()}) {
   command.add_option("--format", arguments.format, "What to print")
       ->check(CLI::IsMember(formats))
+      ->each([&](const std::string&) { arguments.has_format = true; })
       ->capture_default_str();
+}
+
+inline void add_result_format(CLI::App& command, Arguments& arguments) {
+  Strings formats(exports::formats.begin(), exports::formats.end());
+  formats.emplace_back("line");
+  add_format(command, arguments, formats);
 }
 
 inline void add_level(CLI::App& command, Arguments& arguments, const char* description) {
@@ -61,6 +68,17 @@ inline void add_judging(CLI::App& command, Arguments& arguments) {
       ->check(CLI::Range(1, 1024));
 }
 
+/// For a command that ends with a Conclusion.
+inline void add_reporting(CLI::App& command, Arguments& arguments) {
+  add_result_format(command, arguments);
+  command
+      .add_option("--exit-codes", arguments.exit_codes,
+                  "Exit as this monitor expects, and print one line")
+      ->check(CLI::IsMember({"gpuvet", "nagios", "node-problem-detector"}));
+  add_text(command, "--textfile", arguments.textfile, "FILE",
+           "Also write metrics for node_exporter");
+}
+
 inline void add_baseline(CLI::App& command, Arguments& arguments) {
   add_text(command, "--baseline", arguments.baseline, "FILE",
            "Fail on a regression from this baseline, or from this result");
@@ -83,7 +101,9 @@ inline void add_node_options(CLI::App& command, Arguments& arguments) {
   add_list(command, "--gpu", arguments.gpu, "Indices in PCI order, UUIDs or bus ids")
       ->type_name("LIST");
   add_judging(command, arguments);
-  add_format(command, arguments);
+  add_reporting(command, arguments);
+  add_text(command, "--hostname", arguments.hostname, "NAME",
+           "The node's name, if its scheduler has another");
   command.add_option("--label", arguments.labels, "Stored in the result")->type_name("KEY=VALUE");
   command.add_option("--timeout-scale", arguments.timeout_scale, "Multiplies every deadline")
       ->type_name("FACTOR")
@@ -113,6 +133,10 @@ inline void add_run_options(CLI::App& command, Arguments& arguments, const Catal
   command
       .add_option("--inject", arguments.inject, "Plant a fault on the first GPU, to see it caught")
       ->check(CLI::IsMember(injectable_faults(checks)));
+  command
+      .add_option("--wait", arguments.wait_seconds, "For another run to leave a GPU (default: 120)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0, 1'000'000));
   command.add_flag("--loopback", arguments.loopback,
                    "Try interconnect.* with one GPU as its own peer");
   for (const Descriptor& check : checks) {
@@ -127,7 +151,7 @@ inline void add_run_options(CLI::App& command, Arguments& arguments, const Catal
 inline void add_rejudging_options(CLI::App& command, Arguments& arguments) {
   add_judging(command, arguments);
   add_baseline(command, arguments);
-  add_format(command, arguments);
+  add_reporting(command, arguments);
   add_output(command, arguments, "Store the newly judged result");
 }
 

@@ -5,6 +5,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/export/formats.hpp"
+#include "harness/report/summary_line.hpp"
 #include "harness/report/text_report.hpp"
 #include "harness/util/files.hpp"
 #include "harness/util/input_error.hpp"
@@ -32,6 +33,7 @@ void deliver(const std::string& text, const std::optional<std::string>& output) 
 }
 
 std::string result_text(const Result& result, const std::string& format, Style style) {
+  if (format == "line") return summary_line(result) + '\n';
   return format == "text" ? text_report(result, style) : exports::rendered(result, format, style);
 }
 

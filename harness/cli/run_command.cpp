@@ -5,6 +5,7 @@
 
 #include "harness/baseline/baseline.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/conclusion.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/policy/policy_file.hpp"
 #include "harness/report/progress.hpp"
@@ -87,6 +88,8 @@ RunOptions run_options(const Arguments& arguments, const Catalogue& catalogue) {
       .gpu = arguments.gpu,
       .expected_gpus = arguments.expected_gpus,
       .duration_seconds = duration_seconds(arguments),
+      .wait_seconds = arguments.wait_seconds ? *arguments.wait_seconds : RunOptions{}.wait_seconds,
+      .hostname = arguments.hostname,
       .inject = arguments.inject,
       .loopback = arguments.loopback,
       .labels = parse_labels(arguments.labels),
@@ -99,6 +102,7 @@ int run(const Arguments& arguments, const Catalogue& catalogue) {
   if (!arguments.baseline.empty()) {
     options.policy.baseline = analysis::load_baseline(arguments.baseline);
   }
+  const Conclusion conclusion(arguments);
   Interrupts interrupts;
   const OutputFile output = choose_output(arguments);
   Journal journal(journal_path(output.is_stream() ? temporary_path() : output.path()));
@@ -107,7 +111,7 @@ int run(const Arguments& arguments, const Catalogue& catalogue) {
   }
 
   Progress progress;
-  RunObserver observer;
+  RunObserver observer{.waiting = tell};
   observer.planned = [&](const Result& planned) {
     journal.begin(planned);
     progress.plan(planned);
@@ -124,17 +128,15 @@ int run(const Arguments& arguments, const Catalogue& catalogue) {
   const Result result = run_node(options, catalogue, interrupts, observer);
   progress.clear();
 
-  int code = exit_code(result.verdict);
   try {
     output.write(to_json_document(result));
     journal.remove();
-    tell("the result is in " + output.path());
+    if (!output.is_stream()) tell("the result is in " + output.path());
   } catch (const InputError& error) {
     tell(fmt::format("{}; the journal stays in {}", error.what(), journal.path()));
-    if (code == exit_pass) code = exit_usage;
+    return conclusion.reach(result, false);
   }
-  print_result(result, arguments.format);
-  return code;
+  return conclusion.reach(result);
 }
 
 }  // namespace gpuvet::cli

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <set>
 #include <unordered_map>
 
 namespace gpuvet::analysis {
@@ -63,6 +64,20 @@ void note_gaps(Fleet& fleet, const Histories& like_cards) {
   }
 }
 
+void note_silent_nodes(Fleet& fleet, const Strings& expected) {
+  std::set<std::string> silent(expected.begin(), expected.end());
+  for (const FleetNode& node : fleet.nodes) {
+    // Lists often leave the domain out.
+    const std::string& name = node.run->hostname;
+    if (silent.erase(name) == 0) silent.erase(split(name, '.').front());
+  }
+  for (const std::string& name : silent) {
+    fleet.notes.push_back({.finding = finding("fleet.no_result", "The node gave no result."),
+                           .place = {.hostname = name},
+                           .weight = fault_weight});
+  }
+}
+
 void note_nodes_without_peers(Fleet& fleet) {
   const auto has_figures = [](const FleetNode& node) {
     return std::ranges::any_of(node.run->cards,
@@ -91,7 +106,7 @@ void note_nodes_without_peers(Fleet& fleet) {
 
 }  // namespace
 
-Fleet survey_fleet(const Corpus& corpus) {
+Fleet survey_fleet(const Corpus& corpus, const Strings& expected_nodes) {
   Fleet fleet{.provenance = provenance_of(corpus.runs), .notes = unread_notes(corpus)};
   // Not joined on UUID: each node's result stands alone.
   std::vector<Sightings> cards;
@@ -106,6 +121,7 @@ Fleet survey_fleet(const Corpus& corpus) {
     note_gaps(fleet, like_cards);
   }
   note_nodes_without_peers(fleet);
+  note_silent_nodes(fleet, expected_nodes);
   settle(fleet.notes);
   fleet.verdict = verdict_of(fleet.notes);
 

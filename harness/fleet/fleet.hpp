@@ -72,7 +72,8 @@ struct Fleet {
 };
 
 /// The corpus and its Pool must outlive the fleet.
-Fleet survey_fleet(const Corpus& corpus);
+/// Each of `expected_nodes` must have a result.
+Fleet survey_fleet(const Corpus& corpus, const Strings& expected_nodes = {});
 
 // The steps.
 

@@ -71,7 +71,7 @@ void add_figures(Result& result, const TestCase& test, const std::string& source
     const std::vector<double>& values = columns[gpu];
     if (values.empty()) continue;
     Record record = record_for(test.name);
-    record.gpus = {static_cast<int>(gpu)};
+    record.gpus.assign(1, static_cast<int>(gpu));
     Metric metric{.name = is_latency ? "latency" : "rate",
                   .unit = unit,
                   .better = is_latency ? Better::lower : Better::higher,

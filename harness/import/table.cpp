@@ -35,7 +35,7 @@ TableImport read_table(std::string_view text, const TableOptions& options,
     for (const TableUnit& unit : units) {
       Record& record = result.checks.emplace_back(maker.record_of(unit.rows));
       if (unit.gpu.empty()) continue;
-      record.gpus = {static_cast<int>(result.gpus.size())};
+      record.gpus.assign(1, static_cast<int>(result.gpus.size()));
       result.gpus.push_back({.index = record.gpus.front(),
                              .uuid = unit.gpu,
                              .name = options.model,

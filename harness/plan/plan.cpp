@@ -101,7 +101,7 @@ std::vector<Record> make_plan(const Result& result, const Catalogue& checks,
         check.kind == Kind::node_gate || check.kind == Kind::node_facts || gpus.empty();
     for (std::size_t i = 0; i < (on_node ? 1 : gpus.size()); ++i) {
       Record record{.id = check.id, .version = check.version};
-      if (!on_node) record.gpus = {gpus[i]};
+      if (!on_node) record.gpus.assign(1, gpus[i]);
       record.stop = is_passive(check)
                         ? passive_state(check, result, record, faulty_gates)
                         : measuring_state(check, result, record, faulty_gates, gpus.size());

@@ -65,12 +65,18 @@ void describe_gpus(Facts& facts, const CudaDriver& cuda, const Nvml& library) {
 
 }  // namespace
 
+Tool this_build() {
+  Tool tool = this_tool();
+  tool.cuda_toolkit = fmt::format("{}.{}", CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
+  tool.architectures = {GPUVET_ARCHITECTURES};
+  tool.ptx_architectures = {GPUVET_PTX_ARCHITECTURES};
+  return tool;
+}
+
 void probe(const ProbeHooks& hooks) {
   const Root root;
   Facts facts = host_facts(root);
-  facts.tool.cuda_toolkit = fmt::format("{}.{}", CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
-  facts.tool.architectures = {GPUVET_ARCHITECTURES};
-  facts.tool.ptx_architectures = {GPUVET_PTX_ARCHITECTURES};
+  facts.tool = this_build();
   Node& node = facts.node;
   const auto begin = [&](ProbeStep step) {
     node.probe_step = step;

@@ -18,4 +18,7 @@ struct ProbeHooks {
 /// Asks the driver for its facts. Any step can hang, so this runs in a worker.
 void probe(const ProbeHooks& hooks);
 
+/// With this worker's toolkit and architectures.
+Tool this_build();
+
 }  // namespace gpuvet

@@ -8,7 +8,9 @@
 #include "harness/judge/judge.hpp"
 #include "harness/plan/plan.hpp"
 #include "harness/plan/selection.hpp"
+#include "harness/run/gpu_locks.hpp"
 #include "harness/supervisor/probe_client.hpp"
+#include "harness/supervisor/worker_choice.hpp"
 #include "harness/survey/survey.hpp"
 #include "harness/util/enum_names.hpp"
 #include "harness/util/input_error.hpp"
@@ -44,12 +46,6 @@ Root open_root(const std::string& folder) {
   return root;
 }
 
-void take_facts(Result& result, const Facts& facts) {
-  result.tool = facts.tool;
-  result.node = facts.node;
-  result.gpus = facts.gpus;
-}
-
 }  // namespace
 
 Result run_node(const RunOptions& options, const Catalogue& catalogue, Interrupts& interrupts,
@@ -68,11 +64,19 @@ Result run_node(const RunOptions& options, const Catalogue& catalogue, Interrupt
   const std::string application =
       options.application.empty() ? "" : locate_application(root, options.application);
   ProbeClient probe(options.workers, interrupts, root, application, !options.doctor);
-  take_facts(result, probe.facts());
+  const WorkerBuild worker = choose_worker(options.workers, probe.facts(), interrupts);
+  const auto take_facts = [&] {
+    result.tool = worker.tool;
+    result.node = probe.facts().node;
+    result.gpus = probe.facts().gpus;
+    if (!options.hostname.empty()) result.node.hostname = options.hostname;
+  };
+  take_facts();
   // With no GPU at all the node is at fault, not the call, and the gates say why.
   const auto gpus = select_gpus(result.gpus, result.gpus.empty() ? Strings{} : options.gpu);
   if (options.loopback && gpus.size() > 1) throw InputError("--loopback needs one GPU; add --gpu");
   result.checks = make_plan(result, checks, gpus);
+  const GpuLocks locks(result, options.wait_seconds, interrupts, observer.waiting);
   divide_duration(result.checks, checks, options.duration_seconds);
   // Until the closing readings are in, a journal must not pass for a whole run.
   if (!options.doctor) result.node.closing_stop = interrupted();
@@ -86,10 +90,12 @@ Result run_node(const RunOptions& options, const Catalogue& catalogue, Interrupt
             if (!observer.finished) return;
             observer.finished(judge_record(result, record, policy, *find_check(checks, record.id)));
           }};
-  supervise(result, checks, options.level, options.workers, interrupts, listener);
+  supervise(result, checks, options.level,
+            {.program = worker.program, .timeout_scale = options.workers.timeout_scale}, interrupts,
+            listener);
   if (!options.doctor) {
     probe.close();
-    take_facts(result, probe.facts());
+    take_facts();
   }
   result.run.seconds = std::round(since_start.seconds() * 1e3) / 1e3;
   return judge(std::move(result), policy, catalogue);

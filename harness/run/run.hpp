@@ -19,6 +19,10 @@ struct RunOptions {
   std::optional<int> expected_gpus;
   /// Of all the checks that are held for a time, together.
   double duration_seconds = 600;
+  /// For another run to leave the GPUs.
+  double wait_seconds = 120;
+  /// In place of the machine's own name.
+  std::string hostname;
   std::string inject;
   bool loopback = false;
   std::map<std::string, std::string> labels;
@@ -34,6 +38,8 @@ struct RunOptions {
 
 /// Each is optional.
 struct RunObserver {
+  /// Another run has a GPU.
+  std::function<void(const std::string&)> waiting;
   /// The judged result as it stands before anything is measured.
   std::function<void(const Result&)> planned;
   std::function<void(const Record&)> started;

@@ -31,7 +31,7 @@ BusGpu describe(const Root& root, const PciBus& bus, const std::string& bus_id) 
              .pcie_errors = pcie_errors(root, bus_id)};
   const std::vector<PciPort> above = bus.ports_above(bus_id);
   if (!above.empty()) gpu.acs_redirects = redirecting_ports(root, above);
-  gpu.link_widths = {bus.current(bus_id).width};
+  gpu.link_widths.push_back(bus.current(bus_id).width);
   for (std::size_t i = 1; i + 1 < above.size(); i += 2) {
     gpu.link_widths.push_back(bus.current(above[i].bus_id).width);
   }

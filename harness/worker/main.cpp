@@ -41,12 +41,14 @@ void serve_checks() {
 }
 
 int serve(std::span<char*> arguments) {
-  const std::map<std::string, void (*)()> modes{{"probe", [] { serve_probe(true); }},
-                                                {"look", [] { serve_probe(false); }},
-                                                {"measure", serve_checks},
-                                                {"participant", serve_participant},
-                                                {"guard-mps", guard_mps},
-                                                {"guard-mode", guard_mode}};
+  const std::map<std::string, void (*)()> modes{
+      {"probe", [] { serve_probe(true); }},
+      {"look", [] { serve_probe(false); }},
+      {"describe", [] { channel::send(Facts{.tool = this_build()}); }},
+      {"measure", serve_checks},
+      {"participant", serve_participant},
+      {"guard-mps", guard_mps},
+      {"guard-mode", guard_mode}};
   const auto mode = modes.find(arguments.size() == 2 ? arguments[1] : "");
   if (mode == modes.end() || fcntl(channel_descriptor, F_SETFD, FD_CLOEXEC) != 0) {
     fmt::print(stderr, "gpuvet-worker is started by gpuvet. Try `gpuvet run`.\n");

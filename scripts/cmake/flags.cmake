@@ -8,6 +8,10 @@ if(GPUVET_WERROR)
                       $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
 endif()
 
+if(GPUVET_RELEASE_TOOLCHAIN)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fmacro-prefix-map=${GPUVET_RELEASE_TOOLCHAIN}/=>)
+endif()
+
 # Host code is never the bottleneck, and -O3 takes half as long again to compile.
 string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "harness/check/code_fit.hpp"
 #include "harness/knowledge/driver_facts.hpp"
 #include "suites/catalogue.hpp"
-#include "suites/driver/code_fit.hpp"
 #include "suites/driver/node_evidence.hpp"
 #include "suites/driver/nvml_symbols.hpp"
 

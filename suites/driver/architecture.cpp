@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "harness/check/code_fit.hpp"
 #include "suites/catalogue.hpp"
-#include "suites/driver/code_fit.hpp"
 
 namespace gpuvet::driver {
 namespace {

@@ -133,7 +133,7 @@ TEST_F(DoctorSoftware, CaffeIsFollowedIntoTheLibraryThatItNeeds) {
   write("/env/bin/python", "", 0755);
   compile("/env/lib/libcaffe.so.1", "int cpu_only;", "-Wl,-soname,libcaffe.so.1");
   compile("/env/lib/python3.8/site-packages/caffe/_caffe.so", "",
-          "root/env/lib/libcaffe.so.1 '-Wl,-rpath,$ORIGIN/../../..'");
+          "root/env/lib/libcaffe.so.1 '-Wl,--enable-new-dtags,-rpath,$ORIGIN/../../..'");
   expect(examine("/env/bin/python"), 1, {"app.no_cuda"}, {"Caffe was built without CUDA"});
   compile("/env/lib/libcudart.so.12", "", "-Wl,-soname,libcudart.so.12");
   compile("/env/lib/libcaffe.so.1", with_device_code(2, 90), "root/env/lib/libcudart.so.12");

@@ -10,7 +10,7 @@ class UpgradeGate : public ShellTest {
   void SetUp() override {
     ASSERT_EQ(shell("\"$(dirname '" CTEST
                     "')/cmake\" -DCMAKE_INSTALL_PREFIX=\"$PWD/first\" -P '" BIN_FOLDER
-                    "/../harness/cmake_install.cmake' && mv first 'moved here' && mkdir work")
+                    "/../cmake_install.cmake' && mv first 'moved here' && mkdir work")
                   .code,
               0);
   }

@@ -1,5 +1,4 @@
 #include <linux/mempolicy.h>
-#include <malloc.h>
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -33,10 +32,10 @@ TEST(LongChecks, TakeNoMoreRoomForADayThanForAMinute) {
   Tally tally;
   const auto read_for = [&](int seconds) {
     for (int i = 0; i < 20 * seconds; ++i) tally.add(600 + (i % 100));
-    return mallinfo2().uordblks + mallinfo2().hblkhd;
+    return std::stoul(words(read_system_file("/proc/self/statm")).at(1));
   };
-  const std::size_t after_a_minute = read_for(60);
-  EXPECT_LE(read_for(24 * 3600), after_a_minute);
+  const std::size_t pages_after_a_minute = read_for(60);
+  EXPECT_LE(read_for(24 * 3600), pages_after_a_minute + 100);
   EXPECT_EQ(tally.spread().value_or(Spread{}).median, 649.5);
   EXPECT_EQ(tally.take_mean(), 649.5);
   EXPECT_EQ(tally.take_mean(), std::nullopt);
@@ -52,7 +51,7 @@ TEST(Numa, BindsAThreadAndItsMemory) {
   std::thread([] {
     unsigned cpu = 0;
     unsigned node = 0;
-    ASSERT_EQ(getcpu(&cpu, &node), 0);
+    ASSERT_EQ(syscall(SYS_getcpu, &cpu, &node, nullptr), 0);
     EXPECT_EQ(bind_to_numa_node(static_cast<int>(node), std::to_string(cpu)), "");
     cpu_set_t allowed{};
     sched_getaffinity(0, sizeof allowed, &allowed);

@@ -5,7 +5,7 @@
 #include "harness/result/facts.hpp"
 
 /// Whether compiled code runs on a GPU. Capabilities are as 90.
-namespace gpuvet::driver {
+namespace gpuvet {
 
 /// Machine code serves the later minor versions of its major one.
 inline bool machine_code_serves(const std::vector<int>& built, int wanted) {
@@ -27,4 +27,4 @@ inline Strings code_lines(const std::vector<int>& machine_code, const std::vecto
   return {"machine code: " + listed(machine_code), "PTX: " + listed(ptx)};
 }
 
-}  // namespace gpuvet::driver
+}  // namespace gpuvet

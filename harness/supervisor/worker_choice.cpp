@@ -1,0 +1,68 @@
+#include "harness/supervisor/worker_choice.hpp"
+
+#include "harness/check/code_fit.hpp"
+#include "harness/result/codec.hpp"
+#include "harness/util/input_error.hpp"
+#include "harness/util/stopwatch.hpp"
+
+namespace gpuvet {
+namespace {
+
+/// What a build would leave untested. Less is better, and the first counts most.
+struct Misfit {
+  /// By how many major versions of CUDA the driver is too old.
+  std::int64_t driver_lag = 0;
+  std::ptrdiff_t gpus_without_code = 0;
+
+  auto operator<=>(const Misfit&) const = default;
+};
+
+Misfit misfit_of(const Tool& tool, const Facts& facts) {
+  const auto major = [](const std::string& version) {
+    return parse_integer(split(version, '.').front()).value_or(0);
+  };
+  const std::string& driver = facts.node.driver_cuda_version;
+  const bool compiles_ptx = compare_versions(driver, tool.cuda_toolkit) >= 0;
+  return {.driver_lag = std::max<std::int64_t>(0, major(tool.cuda_toolkit) - major(driver)),
+          .gpus_without_code = std::ranges::count_if(facts.gpus, [&](const Gpu& gpu) {
+            return !machine_code_serves(tool.architectures, capability(gpu)) &&
+                   !(compiles_ptx && ptx_serves(tool.ptx_architectures, capability(gpu)));
+          })};
+}
+
+/// The worker does not touch the driver for this.
+std::optional<Tool> ask_for_build(const WorkerSettings& settings, Interrupts& interrupts) {
+  constexpr double answer_seconds = 30;
+  WorkerProcess worker(settings, "describe");
+  for (const Stopwatch waiting;
+       waiting.seconds() < answer_seconds * settings.timeout_scale && !interrupts.raised();) {
+    const auto news = worker.news();
+    if (std::holds_alternative<Stop>(news)) break;
+    try {
+      if (const auto* line = std::get_if<std::string>(&news))
+        return from_json_text<Facts>(*line, settings.program).tool;
+    } catch (const InputError&) {
+      break;
+    }
+    WorkerProcess::await_any({&worker}, interrupts);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+WorkerBuild choose_worker(const WorkerSettings& settings, const Facts& facts,
+                          Interrupts& interrupts) {
+  WorkerBuild best{.program = settings.program, .tool = facts.tool};
+  if (facts.node.driver_cuda_version.empty()) return best;
+  for (const char* suffix : {"-cuda13", "-cuda12"}) {
+    const std::string program = settings.program + suffix;
+    if (misfit_of(best.tool, facts) == Misfit{} || access(program.c_str(), X_OK) != 0) continue;
+    const auto tool =
+        ask_for_build({.program = program, .timeout_scale = settings.timeout_scale}, interrupts);
+    if (tool && misfit_of(*tool, facts) < misfit_of(best.tool, facts)) best = {program, *tool};
+  }
+  return best;
+}
+
+}  // namespace gpuvet
