@@ -17,7 +17,8 @@ inline SharedLibrary toolkit_library(const std::string& name) {
            fmt::format("/usr/local/cuda-{}/lib64", CUDA_VERSION / 1000), "/usr/local/cuda/lib64"}) {
     for (const char* folder : {"/", "/../extras/CUPTI/lib64/"}) {
       if (found || toolkit.empty()) break;
-      if (SharedLibrary in_toolkit(toolkit + folder + name); in_toolkit) return in_toolkit;
+      if (SharedLibrary in_toolkit(fmt::format("{}{}{}", toolkit, folder, name)); in_toolkit)
+        return in_toolkit;
     }
   }
   return found;

@@ -26,6 +26,7 @@ class LockName {
   /// False only if another process has it. A sandbox that forbids such sockets gets no lock.
   bool take(FileDescriptor& lock) const {
     lock = new_socket();
+    if (!lock) return true;
     if (bind(lock.get(), address(), size_) != 0) return errno != EADDRINUSE;
     listen(lock.get(), SOMAXCONN);
     return true;
@@ -35,7 +36,7 @@ class LockName {
     const FileDescriptor caller = new_socket();
     ucred peer{};
     socklen_t size = sizeof peer;
-    if (connect(caller.get(), address(), size_) != 0 ||
+    if (!caller || connect(caller.get(), address(), size_) != 0 ||
         getsockopt(caller.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.pid == 0) {
       return "another run of gpuvet";
     }

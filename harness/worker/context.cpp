@@ -49,7 +49,7 @@ std::size_t Context::inject_flip(Span target) const {
 
 void Context::add_path(PeerPath path) {
   for (auto& [name, value] : path.figures) value = rounded(value);
-  parts_.record->paths.push_back(std::move(path));
+  record().paths.push_back(std::move(path));
 }
 
 void Context::verified(std::uint64_t bytes, std::uint64_t wrong,
@@ -58,7 +58,7 @@ void Context::verified(std::uint64_t bytes, std::uint64_t wrong,
 }
 
 void Context::add_lane(TimelineLane lane) {
-  parts_.record->timeline.push_back(std::move(lane));
+  record().timeline.push_back(std::move(lane));
 }
 
 Conditions Context::conditions() const {
@@ -100,20 +100,19 @@ void Context::metric(const std::string& name, double value, std::vector<double> 
   const auto spec = position(name);
   if (spec == parts_.check->metrics.end()) throw std::logic_error("undeclared metric " + name);
   for (double& each : samples) each = rounded(each);
-  std::erase_if(parts_.record->metrics, [&](const Metric& each) { return each.name == name; });
-  parts_.record->metrics.push_back({.name = name,
-                                    .unit = spec->unit,
-                                    .better = spec->better,
-                                    .value = rounded(value),
-                                    .samples = std::move(samples),
-                                    .counts = spec->counts});
+  std::erase_if(record().metrics, [&](const Metric& each) { return each.name == name; });
+  record().metrics.push_back({.name = name,
+                              .unit = spec->unit,
+                              .better = spec->better,
+                              .value = rounded(value),
+                              .samples = std::move(samples),
+                              .counts = spec->counts});
   // The headline comes first, whenever it was measured.
-  std::ranges::sort(parts_.record->metrics, {},
-                    [&](const Metric& each) { return position(each.name); });
+  std::ranges::sort(record().metrics, {}, [&](const Metric& each) { return position(each.name); });
 }
 
 void Context::parameter(const std::string& name, Value value) {
-  parts_.record->parameters[name] = std::move(value);
+  record().parameters[name] = std::move(value);
 }
 
 void Context::parameter(const std::string& name, std::size_t value) {
@@ -121,7 +120,7 @@ void Context::parameter(const std::string& name, std::size_t value) {
 }
 
 void Context::detail(const std::string& name, Value value) {
-  parts_.record->details[name] = std::move(value);
+  record().details[name] = std::move(value);
 }
 
 }  // namespace gpuvet

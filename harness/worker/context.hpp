@@ -54,7 +54,7 @@ class Context {
   [[nodiscard]] bool is_to_inject(std::string_view fault) const { return parts_.inject == fault; }
   void injected(std::string place);
   /// Flips one bit of `target` on the device, in stream order. Gives the word's offset.
-  std::size_t inject_flip(Span target) const;
+  [[nodiscard]] std::size_t inject_flip(Span target) const;
 
   /// `wanted` bytes, or on a small GPU the largest power of two within 1/`parts` of its memory.
   /// It goes by the model and not by what is free, so that like GPUs measure alike.
@@ -82,6 +82,9 @@ class Context {
   void detail(const std::string& name, Value value);
 
  private:
+  // NOLINTNEXTLINE(readability-make-member-function-const): what writes the record is not const.
+  Record& record() { return *parts_.record; }
+
   Parts parts_;
   Verification* account_;
   std::unique_ptr<Verifier> verifier_;

@@ -64,6 +64,7 @@ class SmSurvey {
   void record() const {
     std::vector<double> by_id(rates_.empty() ? 0 : rates_.rbegin()->first + 1);
     std::vector<double> reached;
+    reached.reserve(rates_.size());
     for (const auto& [sm, rates] : rates_) reached.push_back(by_id[sm] = median(rates));
     const double usual = median(reached);
     context_->metric("slowest", reached.empty() ? usual : 100 * std::ranges::min(reached) / usual);
