@@ -91,6 +91,13 @@ take_result() {
   rm -f -- "$sent"
 }
 
+# What gpuvet last complained of, or else the scheduler's first words.
+reason_in() {
+  local reason
+  reason=$(grep '^gpuvet: ' "$1" | tail -1) || reason=$(grep -m 1 -vE '^\[|^$|cpu binding' "$1") || true
+  tr -d '[:cntrl:]' <<<"${reason:-it ended without a word}"
+}
+
 give_verdict() {
   local status=3 node missing
   mapfile -t missing < <(unanswered_nodes)
@@ -99,7 +106,7 @@ give_verdict() {
     "$GPUVET" fleet "$folder/results" --expect-nodes "$folder/nodes.txt" --format "$format" || status=$?
   fi
   for node in "${missing[@]}"; do
-    say "$node never answered: $(grep -vE '^\[|^$|cpu binding' "$folder/logs/$node.log" | head -1 | tr -d '[:cntrl:]')"
+    say "$node never answered: $(reason_in "$folder/logs/$node.log")"
   done
   say "the results are in $folder"
   ((${#missing[@]} == 0)) ||
