@@ -18,7 +18,7 @@ struct ChainSolver {
   __device__ void solve(std::uint32_t flip, std::uint32_t weight) {
     answer.bits += weight * solve_chains<Number>(threadIdx.x, seed, flip);
   }
-  __device__ UnitAnswer finish() { return answer; }
+  [[nodiscard]] __device__ UnitAnswer finish() const { return answer; }
 
   std::uint32_t seed;
   UnitAnswer answer{};
@@ -45,7 +45,7 @@ struct SpecialSolver {
     if (answer.approximate == 0) answer.approximate = total;
     answer.bits += weight * bits;
   }
-  __device__ UnitAnswer finish() { return answer; }
+  [[nodiscard]] __device__ UnitAnswer finish() const { return answer; }
 
   std::uint32_t start;
   UnitAnswer answer{};
@@ -71,7 +71,7 @@ struct SharedSolver {
     }
     answer.bits += weight * bits;
   }
-  __device__ UnitAnswer finish() { return answer; }
+  [[nodiscard]] __device__ UnitAnswer finish() const { return answer; }
 
   std::uint32_t seed;
   unsigned words;

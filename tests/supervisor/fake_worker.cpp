@@ -56,28 +56,29 @@ void meet_the_others(int gpu) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
 }
 
-void serve_checks() {
-  while (const auto line = channel::receive()) {
-    const auto request = from_json_text<Request>(*line, "request");
-    const std::string how = split(request.check, '.').back();
-    misbehave(how);
-    Reply reply{.reusable = true};
-    for (const Gpu& gpu : request.gpus) {
-      reply.records.push_back({.id = how.starts_with("other") ? "fake.else" : request.check,
-                               .version = 1,
-                               .gpus = {gpu.index},
-                               .details = {{"pid", std::int64_t{getpid()}},
-                                           {"filter", variable("BENCHMARK_FILTER")},
-                                           {"visible", variable("CUDA_VISIBLE_DEVICES")}},
-                               .verification = Verification{.bytes = 1}});
-    }
-    if (how.starts_with("meet")) meet_the_others(request.gpus.at(0).index);
-    while (how.starts_with("endless")) {
-      channel::send(Reply{.records = reply.records, .interim = true});
-      std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    }
-    channel::send(reply);
+void answer(const Request& request) {
+  const std::string how = split(request.check, '.').back();
+  misbehave(how);
+  Reply reply{.reusable = true};
+  for (const Gpu& gpu : request.gpus) {
+    reply.records.push_back({.id = how.starts_with("other") ? "fake.else" : request.check,
+                             .version = 1,
+                             .gpus = {gpu.index},
+                             .details = {{"pid", std::int64_t{getpid()}},
+                                         {"filter", variable("BENCHMARK_FILTER")},
+                                         {"visible", variable("CUDA_VISIBLE_DEVICES")}},
+                             .verification = Verification{.bytes = 1}});
   }
+  if (how.starts_with("meet")) meet_the_others(request.gpus.at(0).index);
+  while (how.starts_with("endless")) {
+    channel::send(Reply{.records = reply.records, .interim = true});
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  channel::send(reply);
+}
+
+void serve_checks() {
+  while (const auto line = channel::receive()) answer(from_json_text<Request>(*line, "request"));
 }
 
 }  // namespace
