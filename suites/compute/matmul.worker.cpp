@@ -17,9 +17,10 @@ namespace {
 using kernels::NumberFormat;
 
 [[noreturn]] void stop_for_library(std::string evidence) {
-  throw Stopped({.code = "library.missing",
-                 .summary = "cuBLASLt cannot be loaded.",
-                 .evidence = {std::move(evidence)}});
+  throw Stopped(
+      {.code = "library.missing",
+       .summary = "cuBLASLt cannot be loaded; compute.gemm_* and the burn-in's products need it.",
+       .evidence = {std::move(evidence)}});
 }
 
 SharedLibrary load_cublaslt() {

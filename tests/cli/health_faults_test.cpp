@@ -171,7 +171,7 @@ TEST_F(HealthFaults, EveryConformanceCheckFailsOnABrokenPromise) {
 
 TEST_F(HealthFaults, AFeatureThatTheGpuOrTheDriverLacksIsSkippedWithItsReason) {
   const Outcome outcome = run("features=0 capability=80", "--only 'conformance.*'");
-  EXPECT_EQ(outcome.code, std::ranges::count(result().tool.architectures, 80) > 0 ? 0 : 3);
+  EXPECT_EQ(outcome.code, codes_of(result(), "driver.architecture").empty() ? 0 : 3);
   expect(run("features=0", "--only 'conformance.*'"), {});
   Result lacking = result();
   EXPECT_EQ(record_of(lacking, "conformance.managed_memory").findings.at(0).summary,
