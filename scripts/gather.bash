@@ -25,7 +25,6 @@ Exit codes: 0 pass, 1 fail, 2 wrong call, 3 incomplete, as when a node never ans
 END
 }
 
-# shellcheck disable=SC2034 # The scripts read for_run.
 # Calls the script's own_option NAME VALUE for the rest, and its usage for --help.
 read_options() {
   while (($# > 0)); do
@@ -56,6 +55,8 @@ read_options() {
   fi
   folder=${folder:-gpuvet-$(date -u +%Y%m%dT%H%M%SZ)-$$}
 }
+
+caller_gave_gpu_count() { [[ " ${for_run[*]}" == *" --expect-gpus"* ]]; }
 
 unanswered_nodes() {
   local node

@@ -23,6 +23,14 @@ class Event {
   void hold_back(cudaStream_t stream) const {
     require(cudaStreamWaitEvent(stream, event_.get(), 0), "ordering two streams");
   }
+  /// What `enqueue` puts into the two streams starts together, and `main` then waits for both.
+  void fork_and_join(cudaStream_t main, cudaStream_t side, const auto& enqueue) const {
+    record(main);
+    hold_back(side);
+    enqueue();
+    record(side);
+    hold_back(main);
+  }
   /// Both must have happened.
   [[nodiscard]] double seconds_since(const Event& earlier) const {
     float milliseconds = 0;

@@ -120,9 +120,9 @@ Table course_table(const Result& result) {
                       gpus_cell(record),
                       {.text = figure_text(seconds.back()), .order = seconds.back()}},
             .quiet = is_quiet(record)};
+    const std::vector<bool> troubled = troubled_intervals(record.series);
     for (const char* name : {"rate", "sm_clock_mhz", "power_w", "temperature_c"}) {
-      row.cells.push_back(
-          {.drawing = chart(column_of(record, name), troubled_intervals(record.series))});
+      row.cells.push_back({.drawing = chart(column_of(record, name), troubled)});
     }
     table.rows.push_back(std::move(row));
   }
@@ -140,9 +140,8 @@ Table paths_table(const Result& result) {
                            {"Latency, us", Content::number}}};
   for (const Record& record : result.checks) {
     for (const PeerPath& path : record.paths) {
-      const auto peer = std::ranges::find(result.gpus, path.pci_bus_id, &Gpu::pci_bus_id);
-      const std::string name =
-          peer == result.gpus.end() ? path.pci_bus_id : std::to_string(peer->index);
+      const Gpu* peer = far_end(result, path);
+      const std::string name = peer == nullptr ? path.pci_bus_id : std::to_string(peer->index);
       Row row{.cells = {{.text = record.id},
                         gpus_cell(record),
                         {.text = name + (path.direct ? "" : ", no peer access")}},

@@ -107,4 +107,10 @@ inline const Gpu* gpu_of(const Result& result, const Record& record) {
   return found == result.gpus.end() ? nullptr : &*found;
 }
 
+/// Null if the result has no GPU at that end.
+inline const Gpu* far_end(const Result& result, const PeerPath& path) {
+  const auto found = std::ranges::find(result.gpus, path.pci_bus_id, &Gpu::pci_bus_id);
+  return found == result.gpus.end() ? nullptr : &*found;
+}
+
 }  // namespace gpuvet

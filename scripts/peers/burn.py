@@ -88,7 +88,7 @@ def main() -> int:
     parser.add_argument("--seconds", type=int, default=15, help="of each run")
     parser.add_argument("--pairs", type=int, default=2)
     options = parser.parse_args()
-    os.environ["CUDA_VISIBLE_DEVICES"] = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
+    tools.show_only_first_gpu()
     found = tools.installed("gpu_burn")
     if not found:
         parser.error("gpu_burn is not on PATH")

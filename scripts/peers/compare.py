@@ -7,7 +7,6 @@ Python for PyTorch. It builds nothing. All of them are shown one GPU.
 
 import argparse
 import json
-import os
 import statistics
 import sys
 import time
@@ -91,8 +90,7 @@ def main() -> int:
     if not 1 <= options.pairs <= options.runs:
         parser.error("--pairs must be from 1 to --runs")
 
-    first_gpu = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
-    os.environ["CUDA_VISIBLE_DEVICES"] = first_gpu
+    tools.show_only_first_gpu()
     for name in ("cuda-stream*", "nvbandwidth", "cuda_memtest"):
         if not tools.installed(name):
             print(f"{name} is not on PATH, and is left out", file=sys.stderr)

@@ -29,6 +29,11 @@ def installed(pattern: str) -> list[Path]:
     return sorted(path for path in found if path.is_file() and os.access(path, os.X_OK))
 
 
+def show_only_first_gpu() -> None:
+    """To every program that is started from now on."""
+    os.environ["CUDA_VISIBLE_DEVICES"] = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
+
+
 def has_torch() -> bool:
     return importlib.util.find_spec("torch") is not None
 

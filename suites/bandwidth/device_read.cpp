@@ -27,16 +27,14 @@ void inject_stop(Context& context) {
 
 /// Another stream reads half as much again, while the timed read runs.
 void read_with_rival(Context& context, Span array, Pattern pattern) {
-  const Event fork_and_join;
   cudaStream_t own = context.stream().get();
   cudaStream_t rival = context.device().second_stream().get();
-  fork_and_join.record(own);
-  fork_and_join.hold_back(rival);
-  require(kernels::verify(array.part(0, array.bytes / 2), pattern, context.verifier().log(), rival),
-          "reading");
-  require(kernels::verify(array, pattern, context.verifier().log(), own), "reading");
-  fork_and_join.record(rival);
-  fork_and_join.hold_back(own);
+  Event().fork_and_join(own, rival, [&] {
+    require(
+        kernels::verify(array.part(0, array.bytes / 2), pattern, context.verifier().log(), rival),
+        "reading");
+    require(kernels::verify(array, pattern, context.verifier().log(), own), "reading");
+  });
 }
 
 void measure_device_read(Context& context) {

@@ -61,7 +61,7 @@ void enqueue_one_way(const Device& device, const Leg& leg, Means means) {
 }
 
 void enqueue_both_ways(const Device& device, const Leg& in, const Leg& out, Means means,
-                       const Event& fork_and_join) {
+                       const Event& event) {
   const Stream& first = device.stream();
   const Stream& second = device.second_stream();
   if (means == Means::kernel) {
@@ -69,12 +69,10 @@ void enqueue_both_ways(const Device& device, const Leg& in, const Leg& out, Mean
             "copying");
     return;
   }
-  fork_and_join.record(first.get());
-  fork_and_join.hold_back(second.get());
-  first.copy(in.target(), in.source());
-  second.copy(out.target(), out.source());
-  fork_and_join.record(second.get());
-  fork_and_join.hold_back(first.get());
+  event.fork_and_join(first.get(), second.get(), [&] {
+    first.copy(in.target(), in.source());
+    second.copy(out.target(), out.source());
+  });
 }
 
 /// A host's other work slows a link for milliseconds at a time. Slices are short enough for many
@@ -127,7 +125,7 @@ void measure_transfer(Context& context, Direction direction, Means means) {
   legs.emplace_back(context, direction != Direction::to_host, host.part(0, bytes));
   if (direction == Direction::both) legs.emplace_back(context, false, host.part(bytes, bytes));
 
-  const Event fork_and_join;
+  const Event event;
   const bool sliced = is_principal(direction, means);
   Slices slices;
   auto seconds =
@@ -135,7 +133,7 @@ void measure_transfer(Context& context, Direction direction, Means means) {
         for (Leg& leg : legs) leg.prepare(number);
         const double elapsed = device.time([&] {
           if (direction == Direction::both) {
-            enqueue_both_ways(device, legs.front(), legs.back(), means, fork_and_join);
+            enqueue_both_ways(device, legs.front(), legs.back(), means, event);
           } else if (sliced) {
             slices.enqueue(device.stream(), legs.front());
           } else {

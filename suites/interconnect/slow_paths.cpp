@@ -123,11 +123,6 @@ class Matrix {
 
 }  // namespace
 
-const Gpu* far_end(const Result& result, const PeerPath& path) {
-  const auto found = std::ranges::find(result.gpus, path.pci_bus_id, &Gpu::pci_bus_id);
-  return found == result.gpus.end() ? nullptr : &*found;
-}
-
 std::optional<Limit> path_limit(const Result& result, const Gpu& gpu, const PeerPath& path,
                                 const std::string& metric) {
   const Gpu* other = far_end(result, path);

@@ -11,9 +11,6 @@ namespace gpuvet::interconnect {
 std::optional<Limit> path_limit(const Result& result, const Gpu& gpu, const PeerPath& path,
                                 const std::string& metric);
 
-/// Null if the result has none at that end.
-const Gpu* far_end(const Result& result, const PeerPath& path);
-
 /// Looks at the whole matrix of the check `id`, and gives what `gpu` is to blame for: all paths
 /// being slow, all of its own, or single ones. A slow GPU's partners are not blamed.
 Findings slow_paths(const Result& result, const Policy& policy, const std::string& id,
