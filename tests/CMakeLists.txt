@@ -36,7 +36,10 @@ find_package(Python3 3.10 COMPONENTS Interpreter QUIET)
 if(Python3_FOUND)
   add_test(NAME scripts COMMAND Python3::Interpreter -B -m unittest discover -p *_test.py
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
-  set_tests_properties(scripts PROPERTIES LABELS host)
+  add_test(NAME released.replay COMMAND Python3::Interpreter -B -m unittest replay_test
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/released)
+  set_tests_properties(scripts released.replay PROPERTIES LABELS host
+                       ENVIRONMENT GPUVET_BUILD=${PROJECT_BINARY_DIR})
 endif()
 
 if(GPUVET_CUDA)

@@ -1,8 +1,8 @@
 #include "harness/util/json.hpp"
 #include "tests/support/shell.hpp"
 
-/// Each archive in this folder holds what one release offered, and files that it wrote. They are
-/// never changed.
+/// Each .tar.gz in this folder holds the names that one release offered, and files that it wrote.
+/// They are never changed. replay_test.py makes the release's calls again.
 namespace gpuvet {
 namespace {
 
