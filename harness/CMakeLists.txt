@@ -1,51 +1,57 @@
+# The layers, lowest first. docs/development.md draws them.
+gpuvet_layer(base LIBRARIES ${gpuvet_file_libraries} gpuvet_rapidjson)
+gpuvet_layer(model USES base)
+gpuvet_layer(node USES model)
+gpuvet_layer(analysis USES model LIBRARIES Threads::Threads)
+gpuvet_layer(judge USES analysis)
+if(GPUVET_CUDA)
+  gpuvet_layer(worker USES node LIBRARIES benchmark::benchmark Threads::Threads ${CMAKE_DL_LIBS})
+  # It leaves the CUDA runtime and the kernels for the program to supply.
+  target_link_libraries(gpuvet_worker PUBLIC gpuvet_cuda_headers gpuvet_kernel_headers)
+endif()
+gpuvet_layer(run USES judge node)
+gpuvet_layer(import USES judge node)
+gpuvet_layer(output USES analysis)
+gpuvet_layer(apps USES run import output)
+
+target_link_libraries(gpuvet_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json simdjson::simdjson)
+# Apart, so that the worker starts without libarchive and all that it loads.
+set_source_files_properties(base/archive.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_custom_target(gpuvet_embed BYPRODUCTS ${embedded}
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
           -DOUTPUT=${embedded} -P ${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake VERBATIM)
-
-# Everything that needs neither the toolkit nor the driver.
-file(GLOB core_sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/(cli|gtest|device|probe|sharing|worker)/[^/]*$")
-add_library(gpuvet_core STATIC ${core_sources} ${embedded})
-add_dependencies(gpuvet_core gpuvet_embed)
-target_include_directories(gpuvet_core SYSTEM PRIVATE ${VALIJSON_INCLUDE_DIR})
-target_compile_definitions(gpuvet_core PRIVATE VALIJSON_USE_EXCEPTIONS=1)
-target_link_libraries(gpuvet_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-                                  PRIVATE ${gpuvet_file_libraries} simdjson::simdjson Threads::Threads)
+target_sources(gpuvet_base PRIVATE ${embedded})
+add_dependencies(gpuvet_base gpuvet_embed)
 
 # The style and the script of the HTML reports.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.css page/page.js)
-file(READ page/page.css page_style)
-file(READ page/page.js page_script)
-configure_file(page/assets.hpp.in generated/page_assets.hpp @ONLY)
-set_source_files_properties(page/html.cpp PROPERTIES
-  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS output/page/page.css output/page/page.js)
+file(READ output/page/page.css page_style)
+file(READ output/page/page.js page_script)
+configure_file(output/page/assets.hpp.in generated/page_assets.hpp @ONLY)
+target_include_directories(gpuvet_output PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(gpuvet ${cli_sources})
+add_executable(gpuvet apps/cli/main.cpp)
 target_include_directories(gpuvet SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
-target_link_libraries(gpuvet PRIVATE gpuvet_descriptors)
+target_link_libraries(gpuvet PRIVATE gpuvet_apps gpuvet_checks)
 
 if(NOT GPUVET_CUDA)
   return()
 endif()
 
-# The worker's host code. It leaves the CUDA runtime and the kernels for the program to supply.
-file(GLOB measuring_sources CONFIGURE_DEPENDS device/*.cpp probe/*.cpp sharing/*.cpp worker/*.cpp)
-list(FILTER measuring_sources EXCLUDE REGEX "/main\\.cpp$")
-add_library(gpuvet_measuring STATIC ${measuring_sources})
-target_link_libraries(gpuvet_measuring
-  PUBLIC gpuvet_core gpuvet_cuda_headers
-  PRIVATE benchmark::benchmark Threads::Threads ${CMAKE_DL_LIBS})
-
-add_library(gpuvet_worker_main OBJECT worker/main.cpp)
-target_link_libraries(gpuvet_worker_main PUBLIC gpuvet_suites)
+add_library(gpuvet_worker_main OBJECT apps/worker/main.cpp)
+target_link_libraries(gpuvet_worker_main PUBLIC gpuvet_measurements)
 add_executable(gpuvet-worker)
-target_link_libraries(gpuvet-worker PRIVATE gpuvet_worker_main gpuvet_suites gpuvet_kernels)
+target_link_libraries(gpuvet-worker PRIVATE gpuvet_worker_main gpuvet_kernels)
 add_dependencies(gpuvet gpuvet-worker)
 
-add_executable(gpuvet-gtest gtest/main.cpp)
-target_link_libraries(gpuvet-gtest PRIVATE gpuvet_descriptors GTest::gtest)
+if(GPUVET_FOR_THIS_NODE)
+  return()
+endif()
+
+add_executable(gpuvet-gtest apps/gtest/main.cpp)
+target_link_libraries(gpuvet-gtest PRIVATE gpuvet_apps gpuvet_checks GTest::gtest)
 add_dependencies(gpuvet-gtest gpuvet)
 set(programs_folder ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 configure_file(${PROJECT_SOURCE_DIR}/scripts/cmake/check_tests.cmake.in check_tests.cmake @ONLY)

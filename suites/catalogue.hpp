@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/check/descriptor.hpp"
+#include "harness/model/check/descriptor.hpp"
 
 namespace gpuvet {
 
@@ -8,7 +8,9 @@ namespace gpuvet {
   namespace category {               \
   Descriptor name();                 \
   }
+#define GPUVET_PASSIVE_CHECK GPUVET_CHECK
 #include "suites/checks.inc"
+#undef GPUVET_PASSIVE_CHECK
 #undef GPUVET_CHECK
 
 Catalogue catalogue();

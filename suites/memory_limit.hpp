@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/check/descriptor.hpp"
+#include "harness/model/check/descriptor.hpp"
 
 namespace gpuvet {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/check/descriptor.hpp"
+#include "harness/model/check/descriptor.hpp"
 
 namespace gpuvet {
 

@@ -3,9 +3,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(stand_in_folder ${CMAKE_CURRENT_BINARY_DIR}/stand_in/lib)
 # Unoptimised, the tests compile in half the time.
 add_compile_options(-O0)
+include_directories(${PROJECT_SOURCE_DIR})
 
 add_executable(fake_worker supervisor/fake_worker.cpp)
-target_link_libraries(fake_worker gpuvet_core)
+target_link_libraries(fake_worker gpuvet_node)
 
 add_subdirectory(fuzz)
 
@@ -45,7 +46,7 @@ endif()
 if(GPUVET_CUDA)
   add_subdirectory(stand_in)
   add_subdirectory(kernels)
-  target_link_libraries(host_tests gpuvet_measuring stand_in_runtime)
+  target_link_libraries(host_tests gpuvet_worker stand_in_runtime)
   add_dependencies(host_tests stand_in_worker gpuvet-gtest)
   if(Python3_FOUND)
     add_subdirectory(cluster)

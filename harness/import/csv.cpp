@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "harness/util/escape.hpp"
-#include "harness/util/input_error.hpp"
+#include "harness/base/escape.hpp"
+#include "harness/base/input_error.hpp"
 
 namespace gpuvet::csv {
 namespace {
@@ -126,8 +126,8 @@ Table parse(std::string_view text, const std::string& column, const std::string&
   if (text.find('\0') != std::string_view::npos) {
     throw InputError(source + ": not a text table; save it as CSV in UTF-8");
   }
-  const std::string utf8 = is_utf8(text) ? std::string(text) : from_latin1(text);
-  Start start = find_header(utf8, column, source);
+
+  Start start = find_header(text, column, source);
   Table& table = start.table;
   const std::size_t width = table.header.size();
   // With one column no delimiter shows, and a comma is a decimal one.

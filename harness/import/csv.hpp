@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/util/text.hpp"
+#include "harness/base/text.hpp"
 
 /// Tables as spreadsheets and scripts save them.
 namespace gpuvet::csv {

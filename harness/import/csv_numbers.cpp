@@ -4,9 +4,9 @@
 #include <charconv>
 #include <cmath>
 
+#include "harness/base/escape.hpp"
+#include "harness/base/input_error.hpp"
 #include "harness/import/csv.hpp"
-#include "harness/util/escape.hpp"
-#include "harness/util/input_error.hpp"
 
 namespace gpuvet::csv {
 namespace {

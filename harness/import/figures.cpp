@@ -5,7 +5,7 @@
 #include <cctype>
 #include <filesystem>
 
-#include "harness/facts/host.hpp"
+#include "harness/node/host.hpp"
 
 namespace gpuvet {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/result/result.hpp"
+#include "harness/model/result/result.hpp"
 
 /// Other programs' figures, as unjudged results. Their checks are all named `imported.*`, so they
 /// are never compared with ours. The readers throw InputError, starting with `source`.

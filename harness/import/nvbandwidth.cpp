@@ -3,11 +3,11 @@
 #include <charconv>
 #include <cmath>
 
-#include "harness/facts/bus_id.hpp"
+#include "harness/base/bus_id.hpp"
+#include "harness/base/input_error.hpp"
+#include "harness/base/statistics.hpp"
 #include "harness/import/figures.hpp"
 #include "harness/import/nvbandwidth_report.hpp"
-#include "harness/util/input_error.hpp"
-#include "harness/util/statistics.hpp"
 
 namespace gpuvet {
 namespace {

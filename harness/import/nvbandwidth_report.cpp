@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "harness/util/escape.hpp"
-#include "harness/util/input_error.hpp"
-#include "harness/util/json.hpp"
-#include "harness/util/json_text.hpp"
+#include "harness/base/escape.hpp"
+#include "harness/base/input_error.hpp"
+#include "harness/base/json/decode.hpp"
+#include "harness/base/json/json_text.hpp"
 
 namespace gpuvet::nvbandwidth {
 namespace {
@@ -14,21 +14,38 @@ std::string after(const std::string& line, std::string_view mark) {
   return trim(line.substr(line.find(mark) + mark.size()));
 }
 
-std::string text_of(const Json& value) {
+using simdjson::dom::element;
+
+/// nvbandwidth writes some numbers as text, and others not.
+std::string text_of(element value) {
   if (value.is_null()) return {};
-  return value.is_string() ? trim(value.get<std::string>()) : compact_text(value);
+  return value.is_string() ? trim(std::string_view(value)) : simdjson::minify(value);
 }
 
-TestCase case_of(const Json& json) {
-  const auto text = [&](const char* key) { return text_of(json.value(key, Json())); };
+/// These two are empty for a key that is absent.
+std::string text_at(element object, const char* key) {
+  element value;
+  return json::as_object(object)[key].get(value) == simdjson::SUCCESS ? text_of(value) : "";
+}
+
+std::vector<element> list_at(element object, const char* key) {
+  std::vector<element> list;
+  if (element value; object[key].get(value) == simdjson::SUCCESS && !value.is_null()) {
+    for (const element each : json::as_list(value)) list.push_back(each);
+  }
+  return list;
+}
+
+TestCase case_of(element json) {
+  const auto text = [&](const char* key) { return text_at(json, key); };
   TestCase test{.name = text("name"),
                 .description = text("bandwidth_description"),
                 .waived = text("status") == "Waived",
                 .error = text("error")};
   if (test.error.empty() && text("status") != "Passed") test.error = "status: " + text("status");
-  for (const Json& row : json.value("bandwidth_matrix", Json::array())) {
+  for (const element row : list_at(json, "bandwidth_matrix")) {
     Strings& cells = test.matrix.emplace_back();
-    for (const Json& cell : row) cells.push_back(text_of(cell));
+    for (const element cell : json::as_list(row)) cells.push_back(text_of(cell));
   }
   return test;
 }
@@ -105,30 +122,30 @@ Report parse_text(std::string_view text, const std::string& source) {
 }
 
 Report parse_json(std::string_view text, const std::string& source) {
-  const Json document = gpuvet::parse_json(json_among_lines(text, "nvbandwidth", source), source);
+  const JsonDocument document(text, source, "nvbandwidth");
   try {
-    const Json& json = document.at("nvbandwidth");
-    const auto field = [&](const char* key) { return text_of(json.value(key, Json())); };
+    if (!document.has("nvbandwidth")) throw InputError("it lacks the key nvbandwidth");
+    const element json = document.root()["nvbandwidth"];
+    const auto field = [&](const char* key) { return text_at(json, key); };
     Report report{.version = field("version"),
                   .driver_version = field("Driver Version"),
                   .hostname = field("Hostname"),
                   .error = field("error")};
     // "0: NVIDIA H200 (00000000:3b:00)", and in newer versions ": (host)" after it.
-    for (const Json& entry : json.value("GPU Device list", Json::array())) {
-      const std::string device = after(entry.get<std::string>(), ":");
+    for (const element entry : list_at(json, "GPU Device list")) {
+      const std::string device = after(text_of(entry), ":");
       const auto host = device.rfind(": (");
       if (host != std::string::npos) {
         report.hostname = device.substr(host + 3, device.size() - host - 4);
       }
       report.devices.push_back(device.substr(0, host));
     }
-    for (const Json& each : json.value("testcases", Json::array())) {
+    for (const element each : list_at(json, "testcases")) {
       report.cases.push_back(case_of(each));
     }
     return report;
-  } catch (const Json::exception& error) {
-    throw InputError(
-        fmt::format("{}: not nvbandwidth's JSON: {}", source, after(error.what(), "]")));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: not nvbandwidth's JSON: {}", source, error.what()));
   }
 }
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/util/text.hpp"
+#include "harness/base/text.hpp"
 
 /// Both forms of nvbandwidth's output, as one structure.
 namespace gpuvet::nvbandwidth {

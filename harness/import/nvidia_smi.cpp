@@ -5,11 +5,12 @@
 #include <ctime>
 #include <filesystem>
 
-#include "harness/facts/bus_id.hpp"
-#include "harness/facts/host.hpp"
+#include "harness/base/bus_id.hpp"
+#include "harness/base/dates.hpp"
+#include "harness/base/input_error.hpp"
 #include "harness/import/smi_gpu.hpp"
-#include "harness/plan/plan.hpp"
-#include "harness/util/input_error.hpp"
+#include "harness/judge/plan.hpp"
+#include "harness/node/host.hpp"
 
 namespace gpuvet {
 namespace {
@@ -24,10 +25,10 @@ std::string first_word(const std::string& text) {
 
 /// The report's clock has no zone; it is taken as UTC. Without one, now.
 std::time_t time_of(const smi::Report& report) {
-  std::tm parts{};
   const std::string stamp = smi::value_of(report.node, {"Timestamp", "timestamp"});
-  const bool parsed = strptime(stamp.c_str(), "%a %b %d %H:%M:%S %Y", &parts) != nullptr;
-  return parsed && parts.tm_year >= 100 ? timegm(&parts) : std::time(nullptr);
+  const auto date = parse_date(stamp, asctime_date);
+  constexpr std::time_t year_2000 = 946'684'800;
+  return date && date->time >= year_2000 ? date->time : std::time(nullptr);
 }
 
 void note_complaints(Result& result, const Strings& complaints) {

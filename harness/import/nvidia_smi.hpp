@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "harness/check/descriptor.hpp"
+#include "harness/model/check/descriptor.hpp"
 
 namespace gpuvet {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "harness/facts/bus_id.hpp"
-#include "harness/knowledge/driver_facts.hpp"
+#include "harness/base/bus_id.hpp"
+#include "harness/model/knowledge/driver_facts.hpp"
 
 namespace gpuvet::smi {
 namespace {

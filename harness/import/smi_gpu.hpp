@@ -3,7 +3,7 @@
 #include <initializer_list>
 
 #include "harness/import/smi_report.hpp"
-#include "harness/result/facts.hpp"
+#include "harness/model/facts/facts.hpp"
 
 namespace gpuvet::smi {
 

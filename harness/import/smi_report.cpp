@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "harness/util/input_error.hpp"
+#include "harness/base/input_error.hpp"
 
 namespace gpuvet::smi {
 namespace {

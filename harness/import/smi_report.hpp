@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/util/text.hpp"
+#include "harness/base/text.hpp"
 
 /// Both forms of nvidia-smi's report, as flat tables.
 namespace gpuvet::smi {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "harness/base/input_error.hpp"
 #include "harness/import/table_records.hpp"
 #include "harness/import/table_units.hpp"
-#include "harness/util/input_error.hpp"
 
 namespace gpuvet {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "harness/util/enum_names.hpp"
-#include "harness/util/input_error.hpp"
-#include "harness/util/statistics.hpp"
+#include "harness/base/enum_names.hpp"
+#include "harness/base/input_error.hpp"
+#include "harness/base/statistics.hpp"
 
 namespace gpuvet {
 namespace {

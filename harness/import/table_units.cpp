@@ -5,7 +5,7 @@
 #include <functional>
 #include <set>
 
-#include "harness/util/input_error.hpp"
+#include "harness/base/input_error.hpp"
 
 namespace gpuvet {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/check/clock_causes.hpp"
-#include "harness/policy/bounds.hpp"
+#include "harness/model/check/clock_causes.hpp"
+#include "harness/model/policy/bounds.hpp"
 
 namespace gpuvet {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 #include <tuple>
 
-#include "harness/baseline/baseline.hpp"
+#include "harness/analysis/baseline/baseline.hpp"
 #include "harness/judge/siblings.hpp"
 
 namespace gpuvet {

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "harness/baseline/baseline.hpp"
-#include "harness/check/clock_causes.hpp"
+#include "harness/analysis/baseline/baseline.hpp"
 #include "harness/judge/figures.hpp"
 #include "harness/judge/judge.hpp"
+#include "harness/model/check/clock_causes.hpp"
 
 namespace gpuvet {
 namespace {

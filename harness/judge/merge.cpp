@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "harness/base/input_error.hpp"
+#include "harness/base/sorting.hpp"
 #include "harness/judge/judge.hpp"
-#include "harness/plan/plan.hpp"
-#include "harness/util/input_error.hpp"
-#include "harness/util/sorting.hpp"
+#include "harness/judge/plan.hpp"
 
 namespace gpuvet {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "harness/check/clock_causes.hpp"
-#include "harness/digest/kinds.hpp"
-#include "harness/noise/estimate.hpp"
+#include "harness/analysis/digest/kinds.hpp"
+#include "harness/analysis/noise/estimate.hpp"
+#include "harness/model/check/clock_causes.hpp"
 
 namespace gpuvet {
 namespace {
@@ -44,7 +44,7 @@ std::optional<Finding> lag(const Evidence& evidence, const Descriptor& check,
   if (others.empty()) return std::nullopt;
   const analysis::Noise noise = analysis::noise_of(evidence.policy.noise, check.id, metric.name);
   // Above the middle, so that the better half sets the mark where half of a node is slow.
-  const double usual = analysis::quantile(others, 0.6);
+  const double usual = quantile(others, 0.6);
   const double change = analysis::log_of(merit(metric)) - analysis::log_of(usual);
   const double allowance = analysis::fixed_allowance(noise);
   if (noise.effect < Effect::warn || -change <= allowance) return std::nullopt;
@@ -65,7 +65,7 @@ std::optional<Finding> lag(const Evidence& evidence, const Descriptor& check,
                                          seen.temperature_c->max));
   }
   // Of two GPUs, one may just be unusually good; and hosts are not built symmetrically.
-  const bool certain = others.size() > 1 && check.kind != Kind::on_host_link;
+  const bool certain = others.size() > 1 && !check.execution.uses_host_link;
   return with_effect(found, std::min(noise.effect, certain ? Effect::fail : Effect::warn));
 }
 
@@ -76,7 +76,7 @@ void judge_siblings(Result& result, const Policy& policy, const Catalogue& catal
   for (Record& record : result.checks) {
     const Descriptor* check = find_check(catalogue, record.id);
     // A check across GPUs compares them itself, and a failure has its cause already.
-    if (check == nullptr || check->version != record.version || check->kind == Kind::across_gpus ||
+    if (check == nullptr || check->version != record.version || check->execution.across_gpus ||
         gpu_of(result, record) == nullptr || !is_undisturbed(record) ||
         record.status == Status::fail) {
       continue;

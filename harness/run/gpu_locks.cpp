@@ -1,15 +1,14 @@
 #include "harness/run/gpu_locks.hpp"
 
 #include <fmt/format.h>
-#include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
 #include <cerrno>
 
-#include "harness/plan/plan.hpp"
-#include "harness/util/files.hpp"
-#include "harness/util/stopwatch.hpp"
+#include "harness/base/files.hpp"
+#include "harness/base/process/waiting.hpp"
+#include "harness/base/stopwatch.hpp"
 
 namespace gpuvet {
 namespace {
@@ -75,12 +74,11 @@ GpuLocks::GpuLocks(Result& result, double wait_seconds, Interrupts& interrupts,
     if (waiting && waited.seconds() < wait_seconds)
       waiting(fmt::format("{}; waiting up to {:.0f} s", summary, wait_seconds - waited.seconds()));
     bool taken = false;
-    while (!taken && waited.seconds() < wait_seconds && !interrupts.raised()) {
-      constexpr int tick_ms = 50;
-      pollfd signals{.fd = interrupts.descriptor(), .events = POLLIN};
-      poll(&signals, 1, tick_ms);
+    const auto is_over = [&] {
       taken = name.take(held_.back());
-    }
+      return taken || interrupts.raised();
+    };
+    within(wait_seconds - waited.seconds(), is_over, {&interrupts.descriptor()});
     for (Record& record : result.checks) {
       if (!taken && is_wanted(record))
         record.stop = {.code = "gpu.locked", .summary = summary + "."};

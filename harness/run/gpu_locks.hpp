@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/result/result.hpp"
-#include "harness/supervisor/interrupts.hpp"
-#include "harness/util/file_descriptor.hpp"
+#include "harness/base/file_descriptor.hpp"
+#include "harness/base/process/interrupts.hpp"
+#include "harness/model/result/result.hpp"
 
 namespace gpuvet {
 

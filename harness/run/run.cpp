@@ -4,17 +4,17 @@
 #include <ctime>
 #include <filesystem>
 
-#include "harness/facts/host.hpp"
+#include "harness/base/enum_names.hpp"
+#include "harness/base/input_error.hpp"
+#include "harness/base/stopwatch.hpp"
 #include "harness/judge/judge.hpp"
-#include "harness/plan/plan.hpp"
-#include "harness/plan/selection.hpp"
+#include "harness/judge/plan.hpp"
+#include "harness/judge/selection.hpp"
+#include "harness/node/host.hpp"
+#include "harness/node/survey/survey.hpp"
 #include "harness/run/gpu_locks.hpp"
-#include "harness/supervisor/probe_client.hpp"
-#include "harness/supervisor/worker_choice.hpp"
-#include "harness/survey/survey.hpp"
-#include "harness/util/enum_names.hpp"
-#include "harness/util/input_error.hpp"
-#include "harness/util/stopwatch.hpp"
+#include "harness/run/supervisor/probe_client.hpp"
+#include "harness/run/supervisor/worker_choice.hpp"
 
 namespace gpuvet {
 namespace {

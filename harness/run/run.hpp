@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "harness/check/descriptor.hpp"
-#include "harness/supervisor/supervisor.hpp"
+#include "harness/model/check/descriptor.hpp"
+#include "harness/run/supervisor/supervisor.hpp"
 
 namespace gpuvet {
 

@@ -4,7 +4,8 @@
 #include <thread>
 #include <utility>
 
-#include "harness/result/channel.hpp"
+#include "harness/base/process/channel.hpp"
+#include "harness/model/result/messages.hpp"
 #include "harness/worker/monitor.hpp"
 
 namespace gpuvet {

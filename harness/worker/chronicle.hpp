@@ -1,7 +1,7 @@
 #pragma once
 
-#include "harness/result/record.hpp"
-#include "harness/util/stopwatch.hpp"
+#include "harness/base/stopwatch.hpp"
+#include "harness/model/result/record.hpp"
 
 namespace gpuvet {
 

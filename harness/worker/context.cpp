@@ -5,7 +5,7 @@
 #include <bit>
 #include <stdexcept>
 
-#include "harness/util/statistics.hpp"
+#include "harness/base/statistics.hpp"
 #include "harness/worker/monitor.hpp"
 #include "harness/worker/repetitions.hpp"
 #include "kernels/memory.hpp"

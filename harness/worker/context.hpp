@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "harness/check/descriptor.hpp"
-#include "harness/device/device.hpp"
-#include "harness/device/verifier.hpp"
-#include "harness/result/messages.hpp"
+#include "harness/model/check/descriptor.hpp"
+#include "harness/model/result/messages.hpp"
 #include "harness/worker/chronicle.hpp"
+#include "harness/worker/device/device.hpp"
+#include "harness/worker/device/verifier.hpp"
 
 namespace gpuvet {
 
@@ -89,5 +89,8 @@ class Context {
   Verification* account_;
   std::unique_ptr<Verifier> verifier_;
 };
+
+/// A check's half in the worker. It only observes.
+using Measure = void (*)(Context& context);
 
 }  // namespace gpuvet

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <condition_variable>
 
-#include "harness/facts/pci.hpp"
+#include "harness/node/pci.hpp"
 
 namespace gpuvet {
 namespace {
@@ -15,12 +15,13 @@ constexpr std::size_t most_processes = 64;
 
 }  // namespace
 
-Monitor::Monitor(const Nvml& library, const Gpu& gpu, const Neighbours& neighbours, Kind kind)
+Monitor::Monitor(const Nvml& library, const Gpu& gpu, const Neighbours& neighbours,
+                 Execution execution)
     : nvml_(&library),
       gpu_(&gpu),
       neighbours_(&neighbours),
       device_(library.device(gpu.pci_bus_id)),
-      kind_(kind),
+      execution_(execution),
       thread_([this](const std::stop_token& stop) {
         std::condition_variable_any timer;
         std::unique_lock lock(mutex_);
@@ -41,8 +42,8 @@ void Monitor::sample() {
   for (const auto& event : clock_event::all) {
     if ((events & event.bit) != 0) ++seen_.clock_events[event.name];
   }
-  if (kind_ == Kind::on_host_link || kind_ == Kind::across_gpus) sample_links();
-  if (!watches_neighbours(kind_)) return;
+  if (execution_.uses_host_link || execution_.across_gpus) sample_links();
+  if (!watches_neighbours(execution_)) return;
   for (Process& process : neighbours_->list()) {
     if (seen_.other_processes.size() < most_processes &&
         std::ranges::count(seen_.other_processes, process.pid, &Process::pid) == 0) {

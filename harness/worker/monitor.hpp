@@ -4,22 +4,22 @@
 #include <thread>
 #include <vector>
 
-#include "harness/check/descriptor.hpp"
-#include "harness/probe/nvml.hpp"
+#include "harness/model/check/descriptor.hpp"
 #include "harness/worker/neighbours.hpp"
+#include "harness/worker/probe/nvml.hpp"
 #include "harness/worker/tally.hpp"
 
 namespace gpuvet {
 
 /// Under a host's pids, a check's own processes could not be told from others.
-inline bool watches_neighbours(Kind kind) {
-  return kind != Kind::in_processes && kind != Kind::with_processes;
+inline bool watches_neighbours(const Execution& execution) {
+  return !execution.starts_processes;
 }
 
 /// Samples a GPU's conditions from a thread of its own, for as long as it lives.
 class Monitor {
  public:
-  Monitor(const Nvml& library, const Gpu& gpu, const Neighbours& neighbours, Kind kind);
+  Monitor(const Nvml& library, const Gpu& gpu, const Neighbours& neighbours, Execution execution);
 
   /// Takes one more sample, and sums up all so far.
   Conditions conditions();
@@ -38,7 +38,7 @@ class Monitor {
   const Gpu* gpu_;
   const Neighbours* neighbours_;
   nvml::Device device_;
-  Kind kind_;
+  Execution execution_;
 
   std::mutex mutex_;
   Conditions seen_;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "harness/probe/nvml.hpp"
+#include "harness/worker/probe/nvml.hpp"
 
 namespace gpuvet {
 

@@ -9,8 +9,8 @@
 #include <cerrno>
 #include <climits>
 
-#include "harness/util/files.hpp"
-#include "harness/util/text.hpp"
+#include "harness/base/files.hpp"
+#include "harness/base/text.hpp"
 
 namespace gpuvet {
 namespace {

@@ -1,6 +1,6 @@
 #include "harness/worker/runner.hpp"
 
-#include "harness/result/channel.hpp"
+#include "harness/base/process/channel.hpp"
 #include "harness/worker/monitor.hpp"
 #include "harness/worker/numa.hpp"
 
@@ -42,7 +42,7 @@ void Runner::admit(Seat& seat, const Descriptor& check, const Request& request) 
   Conditions& conditions = seat.record.conditions.emplace();
   conditions.other_processes = seat.neighbours->list();
   if (const auto busy = sharing(conditions)) throw Stopped(*busy);
-  if (check.kind == Kind::in_processes) return;
+  if (!check.execution.worker_context) return;
   if (!seat.device) {
     open_context(seat.gpu);
     seat.neighbours->recognise_self();
@@ -62,8 +62,8 @@ void Runner::admit(Seat& seat, const Descriptor& check, const Request& request) 
 void Runner::close(Seat& seat, const Descriptor& check, Conditions conditions) const {
   conditions.numa_error = numa_error_;
   // The check's own processes are gone by now, so any that are left are neighbours.
-  if (!watches_neighbours(check.kind)) conditions.other_processes = seat.neighbours->list();
-  if (check.kind != Kind::in_processes && seat.device) {
+  if (!watches_neighbours(check.execution)) conditions.other_processes = seat.neighbours->list();
+  if (check.execution.worker_context && seat.device) {
     seat.device->activate();
     conditions.time_lost_percent = seat.device->time_lost_percent();
     conditions.mps_client = Device::is_mps_client();
@@ -71,7 +71,7 @@ void Runner::close(Seat& seat, const Descriptor& check, Conditions conditions) c
   seat.record.conditions = std::move(conditions);
 }
 
-void Runner::measure(const Descriptor& check, const Request& request) {
+void Runner::admit_and_measure(const Descriptor& check, Measure measure, const Request& request) {
   std::vector<Seat*> admitted;
   for (Seat& seat : seats_) {
     seat.under_way = "starting";
@@ -79,7 +79,7 @@ void Runner::measure(const Descriptor& check, const Request& request) {
     seat.under_way.clear();
     if (!seat.record.stop) admitted.push_back(&seat);
   }
-  if (admitted.size() < (check.kind == Kind::across_gpus ? 2U : 1U)) {
+  if (admitted.size() < (check.execution.across_gpus ? 2U : 1U)) {
     throw Stopped(
         {.code = "check.blocked", .summary = "Not run, because no other GPU can be used."});
   }
@@ -87,19 +87,19 @@ void Runner::measure(const Descriptor& check, const Request& request) {
   std::list<Context> contexts;
   std::vector<Context*> team;
   for (Seat* seat : admitted) {
-    Device* device = check.kind == Kind::in_processes || !seat->device ? nullptr : &*seat->device;
+    Device* device = !check.execution.worker_context || !seat->device ? nullptr : &*seat->device;
     team.push_back(&contexts.emplace_back(Context::Parts{
         .check = &check,
         .request = &request,
         .gpu = &seat->gpu,
         .device = device,
-        .monitor = &monitors.emplace_back(nvml_, seat->gpu, *seat->neighbours, check.kind),
+        .monitor = &monitors.emplace_back(nvml_, seat->gpu, *seat->neighbours, check.execution),
         .record = &seat->record,
         .under_way = &seat->under_way,
         .inject = seat == &seats_.front() ? request.inject : "",
         .team = &team}));
   }
-  check.measure(contexts.front());
+  measure(contexts.front());
   for (std::size_t i = 0; i < team.size(); ++i) close(*admitted[i], check, team[i]->conditions());
 }
 
@@ -133,11 +133,12 @@ std::vector<Record> Runner::records() const {
   return records;
 }
 
-Reply Runner::run(const Descriptor& check, const Request& request) {
+Reply Runner::run(const Descriptor& check, Measure measure, const Request& request) {
   for (Seat& seat : seats_) {
     seat.record = {.id = check.id, .version = check.version, .gpus = {seat.gpu.index}};
   }
-  if (const auto stop = attempt(check.id, [&] { measure(check, request); })) stop_all(*stop);
+  if (const auto stop = attempt(check.id, [&] { admit_and_measure(check, measure, request); }))
+    stop_all(*stop);
   Reply reply{.records = records()};
   reply.reusable = !check.spoils_worker && std::ranges::all_of(reply.records, leaves_worker_sound);
   return reply;

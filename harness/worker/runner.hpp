@@ -4,12 +4,12 @@
 #include <map>
 #include <optional>
 
-#include "harness/check/descriptor.hpp"
-#include "harness/device/device.hpp"
-#include "harness/probe/nvml.hpp"
-#include "harness/result/messages.hpp"
+#include "harness/model/check/descriptor.hpp"
+#include "harness/model/result/messages.hpp"
 #include "harness/worker/context.hpp"
+#include "harness/worker/device/device.hpp"
 #include "harness/worker/neighbours.hpp"
+#include "harness/worker/probe/nvml.hpp"
 
 namespace gpuvet {
 
@@ -19,7 +19,7 @@ class Runner {
   /// `first` is the first request. All name the same GPUs.
   explicit Runner(const Request& first);
 
-  Reply run(const Descriptor& check, const Request& request);
+  Reply run(const Descriptor& check, Measure measure, const Request& request);
 
  private:
   /// One GPU's part in a check.
@@ -33,7 +33,7 @@ class Runner {
   };
 
   void admit(Seat& seat, const Descriptor& check, const Request& request);
-  void measure(const Descriptor& check, const Request& request);
+  void admit_and_measure(const Descriptor& check, Measure measure, const Request& request);
   void close(Seat& seat, const Descriptor& check, Conditions conditions) const;
   void stop_all(const Stop& stop);
   [[nodiscard]] std::vector<Record> records() const;

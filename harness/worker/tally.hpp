@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "harness/result/conditions.hpp"
+#include "harness/model/result/conditions.hpp"
 
 namespace gpuvet {
 

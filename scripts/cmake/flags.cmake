@@ -1,4 +1,4 @@
-include_directories(${PROJECT_SOURCE_DIR})
+add_link_options(LINKER:--as-needed)
 
 # Designated initializers leave fields at their defaults on purpose.
 set(warnings -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers)

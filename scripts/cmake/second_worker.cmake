@@ -32,13 +32,14 @@ foreach(source IN LISTS kernel_sources)
 endforeach()
 
 # The host code too, since the toolkits' structures differ.
-add_executable(${gpuvet_second_worker} harness/worker/main.cpp ${kernel_objects})
-foreach(library gpuvet_measuring gpuvet_suites)
+add_executable(${gpuvet_second_worker} harness/apps/worker/main.cpp ${kernel_objects})
+foreach(library gpuvet_worker gpuvet_measurements)
   get_target_property(sources ${library} SOURCES)
   target_sources(${gpuvet_second_worker} PRIVATE ${sources})
 endforeach()
-target_compile_definitions(${gpuvet_second_worker} PRIVATE GPUVET_WORKER GPUVET_TOOLKIT_LIBRARIES="")
-target_link_libraries(${gpuvet_second_worker} PRIVATE gpuvet_passive_checks gpuvet_second_headers
+target_compile_definitions(${gpuvet_second_worker} PRIVATE GPUVET_TOOLKIT_LIBRARIES="")
+gpuvet_publish_headers(${gpuvet_second_worker} PRIVATE harness/worker)
+target_link_libraries(${gpuvet_second_worker} PRIVATE gpuvet_checks gpuvet_node gpuvet_second_headers
   benchmark::benchmark ${second_runtime} Threads::Threads rt ${CMAKE_DL_LIBS})
 set_target_properties(${gpuvet_second_worker} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_dependencies(gpuvet ${gpuvet_second_worker})

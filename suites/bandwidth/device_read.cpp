@@ -1,70 +1,7 @@
 #include "suites/catalogue.hpp"
 #include "suites/memory_limit.hpp"
 
-#ifdef GPUVET_WORKER
-#include "harness/worker/context.hpp"
-#include "kernels/memory.hpp"
-#endif
-
 namespace gpuvet::bandwidth {
-
-#ifdef GPUVET_WORKER
-namespace {
-
-/// Faults that end the check.
-void inject_stop(Context& context) {
-  cudaStream_t stream = context.stream().get();
-  if (context.is_to_inject("hang")) {
-    context.injected("a kernel that does not end");
-    // It does end at last, should the worker somehow outlive its deadline.
-    const auto nanoseconds = static_cast<std::uint64_t>(3e9 * context.hang_seconds());
-    require(kernels::spin(nanoseconds, nullptr, stream), "injecting a fault");
-  } else if (context.is_to_inject("crash")) {
-    context.injected("a kernel that writes to address 0");
-    require(kernels::flip_bits(nullptr, 1, stream), "injecting a fault");
-  }
-}
-
-/// Another stream reads half as much again, while the timed read runs.
-void read_with_rival(Context& context, Span array, Pattern pattern) {
-  cudaStream_t own = context.stream().get();
-  cudaStream_t rival = context.device().second_stream().get();
-  Event().fork_and_join(own, rival, [&] {
-    require(
-        kernels::verify(array.part(0, array.bytes / 2), pattern, context.verifier().log(), rival),
-        "reading");
-    require(kernels::verify(array, pattern, context.verifier().log(), own), "reading");
-  });
-}
-
-void measure_device_read(Context& context) {
-  const Buffer buffer = Buffer::on_device(context.fitting(16 * gib, 4));
-  const Span array = buffer.span();
-  context.parameter("array_bytes", array.bytes);
-  const Pattern pattern{.seed = 1};
-  context.device().fill(array, pattern);
-
-  inject_stop(context);
-  const bool contended = context.is_to_inject("slow-memory");
-  if (contended) context.injected("a rival for the memory's bandwidth");
-
-  Verifier& verifier = context.verifier();
-  auto seconds = Context::sample(11, [&](std::uint32_t) {
-    const double elapsed = context.device().time([&] {
-      if (contended) {
-        read_with_rival(context, array, pattern);
-      } else {
-        require(kernels::verify(array, pattern, verifier.log(), context.stream().get()), "reading");
-      }
-    });
-    verifier.collect(array.bytes, "offset");
-    return elapsed;
-  });
-  context.rate("rate", static_cast<double>(array.bytes), std::move(seconds));
-}
-
-}  // namespace
-#endif
 
 Descriptor device_read() {
   return {
@@ -72,8 +9,7 @@ Descriptor device_read() {
       .method = "Reads up to 16 GiB of random data, and compares every word in the timed kernel.",
       .level = Level::quick,
       .injects = {"slow-memory", "hang", "crash"},
-      .metrics = {{.name = "rate", .unit = "GB/s", .counts = "bytes read", .limit = memory_limit}},
-      .measure = GPUVET_MEASURE(measure_device_read)};
+      .metrics = {{.name = "rate", .unit = "GB/s", .counts = "bytes read", .limit = memory_limit}}};
 }
 
 }  // namespace gpuvet::bandwidth

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "harness/check/descriptor.hpp"
+#include "harness/model/check/descriptor.hpp"
 
 /// What the PCIe links between a GPU and the host should carry, and what is wrong with them.
 namespace gpuvet::bandwidth {

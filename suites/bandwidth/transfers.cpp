@@ -1,6 +1,7 @@
-#include "harness/check/clock_causes.hpp"
+#include "suites/bandwidth/transfers.hpp"
+
+#include "harness/model/check/clock_causes.hpp"
 #include "suites/bandwidth/link.hpp"
-#include "suites/bandwidth/transfer.hpp"
 #include "suites/catalogue.hpp"
 
 /// Copies between host and device: each direction by each means.
@@ -41,14 +42,12 @@ Descriptor transfer(Direction direction, Means means, const char* purpose) {
   Descriptor check{
       .purpose = purpose,
       .method = methods.at(static_cast<std::size_t>(means)),
-      .kind = Kind::on_host_link,
+      .execution = {.uses_host_link = true},
       .metrics = {{.name = "rate",
                    .unit = "GB/s",
                    .counts = direction == Direction::both ? "bytes copied, both directions added"
                                                           : "bytes copied"}},
-      .explain_low = [=](const Evidence& seen) { return explain_slow(seen, direction); },
-      .measure =
-          GPUVET_MEASURE([=](Context& context) { measure_transfer(context, direction, means); })};
+      .explain_low = [=](const Evidence& seen) { return explain_slow(seen, direction); }};
   if (direction == Direction::both) check.method += " Half goes each way.";
   if (means != Means::pageable) {
     check.metrics.front().limit = [=](const Evidence& seen) {

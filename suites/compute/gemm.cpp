@@ -1,11 +1,12 @@
+#include "suites/compute/gemm.hpp"
+
 #include <fmt/format.h>
 
 #include <cmath>
 
-#include "harness/check/clock_causes.hpp"
+#include "harness/model/check/clock_causes.hpp"
 #include "suites/catalogue.hpp"
 #include "suites/compute/peaks.hpp"
-#include "suites/compute/precision.hpp"
 
 /// Matrix products by cuBLASLt, one check a precision.
 namespace gpuvet::compute {
@@ -99,86 +100,40 @@ Descriptor gemm(const Precision& precision, Requirements requirements) {
                    .better = Better::none,
                    .counts = "SM cycles over time in the window, read on the GPU"}},
       .explain_low = [=](const Evidence& seen) { return explain_slow_gemm(seen, format); },
-      .note = [=](const Evidence& seen) { return gemm_note(seen, format); },
-      .measure = GPUVET_MEASURE([=](Context& context) { measure_gemm(context, precision); })};
+      .note = [=](const Evidence& seen) { return gemm_note(seen, format); }};
 }
 
 }  // namespace
 
 Descriptor gemm_fp64() {
-  return gemm({.name = "FP64",
-               .input = NumberFormat::fp64,
-               .output = NumberFormat::fp64,
-               .order = 4096,
-               .relative_error = 0x1p-52,
-               .spread_error = 0x1p-40},
-              {});
+  return gemm(fp64_precision, {});
 }
 
 Descriptor gemm_fp32() {
-  return gemm({.name = "FP32",
-               .input = NumberFormat::fp32,
-               .output = NumberFormat::fp32,
-               .order = 4096,
-               .relative_error = 0x1p-23,
-               .spread_error = 0x1p-12},
-              {});
+  return gemm(fp32_precision, {});
 }
 
 Descriptor gemm_tf32() {
-  return gemm({.name = "TF32",
-               .input = NumberFormat::tf32,
-               .output = NumberFormat::fp32,
-               .order = 8192,
-               .relative_error = 0x1p-23,
-               .spread_error = 0x1p-9},
-              {.compute_capability = 80});
+  return gemm(tf32_precision, {.compute_capability = 80});
 }
 
 Descriptor gemm_fp16() {
-  return gemm({.name = "FP16",
-               .input = NumberFormat::fp16,
-               .output = NumberFormat::fp16,
-               .order = 8192,
-               .relative_error = 0x1p-11,
-               .spread_error = 0x1p-9},
-              {.compute_capability = 70});
+  return gemm(fp16_precision, {.compute_capability = 70});
 }
 
 Descriptor gemm_bf16() {
-  Descriptor check = gemm({.name = "BF16",
-                           .input = NumberFormat::bf16,
-                           .output = NumberFormat::bf16,
-                           .order = 8192,
-                           .relative_error = 0x1p-8,
-                           .spread_error = 0x1p-9},
-                          {.compute_capability = 80});
+  Descriptor check = gemm(bf16_precision, {.compute_capability = 80});
   check.level = Level::quick;
   check.injects = {"wrong-product"};
   return check;
 }
 
 Descriptor gemm_fp8() {
-  // Fast accumulation keeps only about 14 bits.
-  return gemm({.name = "FP8",
-               .input = NumberFormat::fp8,
-               .output = NumberFormat::bf16,
-               .order = 8192,
-               .relative_error = 0x1p-6,
-               .spread_error = 0x1p-4},
-              {.driver_cuda_version = "11.8", .compute_capability = 89});
+  return gemm(fp8_precision, {.driver_cuda_version = "11.8", .compute_capability = 89});
 }
 
 Descriptor gemm_int8() {
-  Descriptor check = gemm({.name = "INT8",
-                           .input = NumberFormat::int8,
-                           .output = NumberFormat::int32,
-                           .order = 8192,
-                           // Its 32-bit output is large for the work, which long sums make up for.
-                           .depth_factor = 4,
-                           .relative_error = 0,
-                           .spread_error = 0},
-                          {.compute_capability = 75});
+  Descriptor check = gemm(int8_precision, {.compute_capability = 75});
   check.version = 2;
   return check;
 }

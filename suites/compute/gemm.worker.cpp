@@ -1,10 +1,13 @@
+#include "suites/compute/gemm.hpp"
+
 #include <cmath>
 #include <numeric>
 #include <thread>
 
-#include "harness/util/statistics.hpp"
+#include "harness/base/statistics.hpp"
 #include "harness/worker/repetitions.hpp"
 #include "suites/compute/gemm_workload.hpp"
+#include "suites/measurements.hpp"
 
 /// The course of a GEMM check:
 ///
@@ -37,8 +40,6 @@ double window_seconds(const Context& context, const Precision& precision) {
   if (context.is_quick() || precision.input <= NumberFormat::fp32) return 1;
   return 2.4;
 }
-
-}  // namespace
 
 void measure_gemm(Context& context, const Precision& precision) {
   GemmWorkload workload(context, precision);
@@ -73,6 +74,36 @@ void measure_gemm(Context& context, const Precision& precision) {
   context.metric("held_clock", mean(clocks_mhz), clocks_mhz);
   context.detail("window_share_in_products",
                  mean(seconds) * batches * static_cast<double>(products) / elapsed);
+}
+
+}  // namespace
+
+void measure_gemm_fp64(Context& context) {
+  measure_gemm(context, fp64_precision);
+}
+
+void measure_gemm_fp32(Context& context) {
+  measure_gemm(context, fp32_precision);
+}
+
+void measure_gemm_tf32(Context& context) {
+  measure_gemm(context, tf32_precision);
+}
+
+void measure_gemm_fp16(Context& context) {
+  measure_gemm(context, fp16_precision);
+}
+
+void measure_gemm_bf16(Context& context) {
+  measure_gemm(context, bf16_precision);
+}
+
+void measure_gemm_fp8(Context& context) {
+  measure_gemm(context, fp8_precision);
+}
+
+void measure_gemm_int8(Context& context) {
+  measure_gemm(context, int8_precision);
 }
 
 }  // namespace gpuvet::compute

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <span>
 
-#include "harness/util/statistics.hpp"
+#include "harness/base/statistics.hpp"
 #include "kernels/memory.hpp"
 
 namespace gpuvet::compute {

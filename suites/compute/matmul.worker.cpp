@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "harness/device/stopped.hpp"
+#include "harness/worker/device/stopped.hpp"
 #include "suites/toolkit_library.hpp"
 
 // The function of that name in the loaded library, with the header's type.

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "harness/policy/bounds.hpp"
+#include "harness/model/policy/bounds.hpp"
 #include "suites/sm_limit.hpp"
 
 namespace gpuvet::compute {

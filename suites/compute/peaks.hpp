@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "harness/check/descriptor.hpp"
+#include "harness/model/check/descriptor.hpp"
 #include "kernels/number_format.hpp"
 
 namespace gpuvet::compute {

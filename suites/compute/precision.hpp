@@ -2,10 +2,6 @@
 
 #include "kernels/number_format.hpp"
 
-namespace gpuvet {
-class Context;
-}
-
 namespace gpuvet::compute {
 
 using kernels::NumberFormat;
@@ -28,8 +24,5 @@ struct Precision {
   double relative_error;
   double spread_error;
 };
-
-/// Worker only.
-void measure_gemm(Context& context, const Precision& precision);
 
 }  // namespace gpuvet::compute

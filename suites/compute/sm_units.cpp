@@ -4,14 +4,6 @@
 
 #include "suites/catalogue.hpp"
 #include "suites/compute/peaks.hpp"
-#include "suites/compute/sm_survey.hpp"
-
-#ifdef GPUVET_WORKER
-#include "kernels/units.hpp"
-#define GPUVET_SURVEY(unit) [](Context& context) { survey_sms(context, kernels::Unit::unit); }
-#else
-#define GPUVET_SURVEY(unit) nullptr
-#endif
 
 /// Every SM on its own, one check for each kind of unit.
 namespace gpuvet::compute {
@@ -82,10 +74,9 @@ struct UnitCheck {
   const char* name;
   const char* work;
   const char* counts;
-  std::function<void(Context&)> measure;
 };
 
-Descriptor of_unit(UnitCheck unit) {
+Descriptor of_unit(const UnitCheck& unit) {
   return {
       .purpose = fmt::format("Every SM's {} right, and as fast as the other SMs'.", unit.name),
       .method = fmt::format(
@@ -109,12 +100,10 @@ Descriptor of_unit(UnitCheck unit) {
                    .assessed = true}},
       .assess = assess_sms,
       .explain_wrong = name_wrong_sms,
-      .note =
-          [](const Evidence& seen) {
-            return fmt::format("of the median, in the slowest of {:.0f} SMs",
-                               metric_value(seen.record, "reached"));
-          },
-      .measure = std::move(unit.measure)};
+      .note = [](const Evidence& seen) {
+        return fmt::format("of the median, in the slowest of {:.0f} SMs",
+                           metric_value(seen.record, "reached"));
+      }};
 }
 
 }  // namespace
@@ -123,24 +112,21 @@ Descriptor sm_integer() {
   return of_unit({.name = "integer units are",
                   .work = "Each thread runs chains of multiplies, shifts and XORs, whose ends the "
                           "host computes too.",
-                  .counts = "steps of a chain",
-                  .measure = GPUVET_SURVEY(integer)});
+                  .counts = "steps of a chain"});
 }
 
 Descriptor sm_fp32() {
   return of_unit({.name = "FP32 units are",
                   .work = "Each thread runs chaotic chains of multiply-adds, whose ends must equal "
                           "the host's bit for bit.",
-                  .counts = "multiply-adds",
-                  .measure = GPUVET_SURVEY(fp32)});
+                  .counts = "multiply-adds"});
 }
 
 Descriptor sm_fp64() {
   return of_unit({.name = "FP64 units are",
                   .work = "Each thread runs chaotic chains of multiply-adds, whose ends must equal "
                           "the host's bit for bit.",
-                  .counts = "multiply-adds",
-                  .measure = GPUVET_SURVEY(fp64)});
+                  .counts = "multiply-adds"});
 }
 
 Descriptor sm_special() {
@@ -148,16 +134,14 @@ Descriptor sm_special() {
       {.name = "special-function units are",
        .work = "Each thread sums sines, powers, logarithms, reciprocals and their roots. The sums "
                "must be near the host's, and equal the other SMs' bit for bit.",
-       .counts = "functions",
-       .measure = GPUVET_SURVEY(special)});
+       .counts = "functions"});
 }
 
 Descriptor sm_tensor() {
   Descriptor check = of_unit({.name = "tensor cores are",
                               .work = "Each warp multiplies FP16 matrices of whole numbers, whose "
                                       "products are exact and must equal the host's.",
-                              .counts = "multiply-adds",
-                              .measure = GPUVET_SURVEY(tensor)});
+                              .counts = "multiply-adds"});
   check.requirements.compute_capability = 70;
   return check;
 }
@@ -166,8 +150,7 @@ Descriptor sm_shared() {
   return of_unit({.name = "shared memory is",
                   .work = "It fills all the shared memory that a block can have with a pattern and "
                           "its inverse, and other threads read them back.",
-                  .counts = "bytes written and read",
-                  .measure = GPUVET_SURVEY(shared)});
+                  .counts = "bytes written and read"});
 }
 
 }  // namespace gpuvet::compute

@@ -1,56 +1,12 @@
+#include "suites/compute_mode/modes.hpp"
+
 #include <fmt/format.h>
 
 #include "suites/catalogue.hpp"
 
-#ifdef GPUVET_WORKER
-#include "harness/sharing/mode_change.hpp"
-#include "harness/sharing/participant.hpp"
-#endif
-
 /// What each attempt was answered is stored as a detail, "MODE.ATTEMPT", with CUDA's code.
 namespace gpuvet::compute_mode {
 namespace {
-
-constexpr std::array cycled_modes{"default", "exclusive_process", "prohibited"};
-
-#ifdef GPUVET_WORKER
-void try_to_share(Context& context, const std::string& mode) {
-  const auto note = [&](const char* attempt, const Report& report) {
-    context.detail(mode + "." + attempt, std::int64_t{report.code});
-    return report.code == 0;
-  };
-  const Order brief{.action = Action::work, .duration_ns = 100'000};
-  Participant first(context, current_environment());
-  const Report opened = first.finish();
-  context.detail(mode + ".mps_client", opened.mps_client);
-  if (!note("first_process", opened)) return;
-  // A process that cannot be seen may hold an exclusive GPU, or be working on a shared one.
-  if (const auto busy = sharing({.time_lost_percent = opened.time_lost_percent}))
-    throw Stopped(*busy);
-  Participant second(context, current_environment());
-  first.ask(brief);
-  note("second_thread", first.ask({.action = Action::second_thread}));
-  note("second_context", first.ask({.action = Action::second_context}));
-  if (note("second_process", second.finish())) second.ask(brief);
-  first.release();
-}
-
-void measure_enforcement(Context& context) {
-  try_to_share(context, context.gpu().compute_mode);
-}
-
-void measure_cycle(Context& context) {
-  {
-    const ModeChange change(context.gpu());
-    for (const char* mode : cycled_modes) {
-      change.set(mode);
-      try_to_share(context, mode);
-    }
-  }
-  const Nvml library;
-  context.detail("mode_afterwards", library.compute_mode(library.device(context.gpu().pci_bus_id)));
-}
-#endif
 
 /// CUDA's documents and drivers disagree on the code of a refusal.
 bool is_refusal(std::int64_t code) {
@@ -129,11 +85,10 @@ Descriptor enforcement() {
           .method =
               "Compares NVML's mode with CUDA's and the policy's. Then a process opens the GPU, "
               "and a second process, a second context and a second thread try to.",
-          .kind = Kind::in_processes,
+          .execution = {.worker_context = false, .starts_processes = true},
           .requirements = {.context = false},
           .assess = assess_enforcement,
-          .note = [](const Evidence& seen) { return seen.gpu.compute_mode; },
-          .measure = GPUVET_MEASURE(measure_enforcement)};
+          .note = [](const Evidence& seen) { return seen.gpu.compute_mode; }};
 }
 
 Descriptor cycle() {
@@ -142,10 +97,9 @@ Descriptor cycle() {
               "Sets DEFAULT, EXCLUSIVE_PROCESS and PROHIBITED, makes the attempts of "
               "compute_mode.enforcement in each, and restores the mode. It needs root.",
           .opt_in = "change-compute-mode",
-          .kind = Kind::in_processes,
+          .execution = {.worker_context = false, .starts_processes = true},
           .requirements = {.context = false},
-          .assess = assess_cycle,
-          .measure = GPUVET_MEASURE(measure_cycle)};
+          .assess = assess_cycle};
 }
 
 }  // namespace gpuvet::compute_mode

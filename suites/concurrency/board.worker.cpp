@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/device/traces.hpp"
+#include "harness/worker/device/traces.hpp"
 
 namespace gpuvet::concurrency {
 

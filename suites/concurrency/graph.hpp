@@ -5,8 +5,8 @@
 #include <functional>
 #include <memory>
 
-#include "harness/device/stopped.hpp"
-#include "harness/device/stream.hpp"
+#include "harness/worker/device/stopped.hpp"
+#include "harness/worker/device/stream.hpp"
 
 namespace gpuvet::concurrency {
 

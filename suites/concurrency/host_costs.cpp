@@ -1,5 +1,3 @@
-#include "suites/concurrency/host_costs.hpp"
-
 #include "suites/catalogue.hpp"
 #include "suites/concurrency/rules.hpp"
 
@@ -23,15 +21,13 @@ Descriptor kernel_launch() {
           .metrics = {cost("latency", "host time from launch until the kernel is seen to be done"),
                       cost("back_to_back", "host time a launch, in runs of 1,000")},
           .assess = launch_blocking,
-          .note = launch_rate,
-          .measure = GPUVET_MEASURE(measure_kernel_launch)};
+          .note = launch_rate};
 }
 
 Descriptor graph_launch() {
   return {.purpose = "What launching a graph costs.",
           .method = "Launches a chain of 16 kernels that add one to a counter, which is verified.",
-          .metrics = {cost("latency", "host time from launch until the graph is seen to be done")},
-          .measure = GPUVET_MEASURE(measure_graph_launch)};
+          .metrics = {cost("latency", "host time from launch until the graph is seen to be done")}};
 }
 
 Descriptor synchronisation() {
@@ -39,31 +35,27 @@ Descriptor synchronisation() {
           .method = "Times cudaStreamSynchronize and cudaDeviceSynchronize.",
           .metrics = {cost("after_kernel", "a launch and the stream's synchronisation"),
                       cost("idle_stream", "the call on an idle stream"),
-                      cost("idle_device", "the call on an idle device")},
-          .measure = GPUVET_MEASURE(measure_synchronisation)};
+                      cost("idle_device", "the call on an idle device")}};
 }
 
 Descriptor allocation() {
   return {.purpose = "What allocating device memory costs.",
           .method = "Allocates and frees 64 MiB, and verifies that such a block holds data.",
-          .metrics = {cost("device", "cudaMalloc and cudaFree")},
-          .measure = GPUVET_MEASURE(measure_allocation)};
+          .metrics = {cost("device", "cudaMalloc and cudaFree")}};
 }
 
 Descriptor pointer_query() {
   return {.purpose = "What asking about a pointer costs, as MPI libraries do for each message.",
           .method = "Times cudaPointerGetAttributes, and verifies every answer.",
-          .metrics = {cost("device_pointer", "a call")},
-          .measure = GPUVET_MEASURE(measure_pointer_query)};
+          .metrics = {cost("device_pointer", "a call")}};
 }
 
 Descriptor context_creation() {
   return {.purpose = "What starting CUDA and a context costs.",
           .method = "A fresh process starts CUDA, creates a context, and does verified work.",
-          .kind = Kind::in_processes,
+          .execution = {.worker_context = false, .starts_processes = true},
           .metrics = {cost("context", "creating the primary context", "ms"),
-                      cost("cuda_start", "the first call, with the driver already loaded", "ms")},
-          .measure = GPUVET_MEASURE(measure_context_creation)};
+                      cost("cuda_start", "the first call, with the driver already loaded", "ms")}};
 }
 
 }  // namespace gpuvet::concurrency

@@ -1,9 +1,8 @@
-#include "suites/concurrency/host_costs.hpp"
-
-#include "harness/sharing/participant.hpp"
-#include "harness/util/stopwatch.hpp"
+#include "harness/base/stopwatch.hpp"
+#include "harness/worker/sharing/participant.hpp"
 #include "kernels/trace.hpp"
 #include "suites/concurrency/graph.hpp"
+#include "suites/measurements.hpp"
 
 namespace gpuvet::concurrency {
 namespace {

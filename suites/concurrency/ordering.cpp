@@ -1,86 +1,12 @@
+#include "suites/concurrency/ordering.hpp"
+
 #include "suites/catalogue.hpp"
 #include "suites/concurrency/rules.hpp"
-
-#ifdef GPUVET_WORKER
-#include "suites/concurrency/board.hpp"
-#include "suites/concurrency/graph.hpp"
-#endif
 
 /// The orders that CUDA guarantees. Each kernel lasts far longer than a launch, so one that failed
 /// to wait would be seen to start early.
 namespace gpuvet::concurrency {
 namespace {
-
-constexpr int branch_count = 4;
-
-#ifdef GPUVET_WORKER
-constexpr kernels::Work slow{.duration_ns = 2 * millisecond_ns};
-
-void measure_default_stream(Context& context) {
-  const Stream before({}, cudaStreamDefault);
-  const Stream after({}, cudaStreamDefault);
-  const Stream unbound;
-  bool kept = true;
-  context.metric("at_once", best_of_three([&] {
-                   Board board(context, 4);
-                   board.launch(unbound.get(), {.duration_ns = 4 * slow.duration_ns});
-                   for (cudaStream_t stream : {before.get(), cudaStreamLegacy, after.get()})
-                     board.launch(stream, slow);
-                   const auto ran = board.finish();
-                   kept = kept && ran[2].start >= ran[1].end && ran[3].start >= ran[2].end;
-                   return timeline::most_at_once({ran[0], ran[2]});
-                 }));
-  context.detail("order_kept", kept);
-}
-
-void measure_event_order(Context& context) {
-  constexpr std::size_t links = 32;
-  const std::array<Stream, 4> streams;
-  const std::vector<Event> done(links);
-  Board board(context, links);
-  for (std::size_t i = 0; i < links; ++i) {
-    cudaStream_t stream = streams.at(i % streams.size()).get();
-    if (i > 0) done[i - 1].hold_back(stream);
-    board.launch(stream, {.duration_ns = millisecond_ns / 2});
-    done[i].record(stream);
-  }
-  const auto ran = board.finish();
-  std::vector<double> handovers_us;
-  for (std::size_t i = 1; i < links; ++i) handovers_us.push_back(ran[i].start - ran[i - 1].end);
-  context.detail("order_kept", std::ranges::min(handovers_us) >= 0);
-  context.duration("handover", 1, handovers_us);
-}
-
-void measure_graph_branches(Context& context) {
-  const Stream& trunk = context.stream();
-  const std::array<Stream, branch_count> branches;
-  const Event forked;
-  const Event joined;
-  bool kept = true;
-  context.metric("at_once", best_of_three([&] {
-                   Board board(context, branch_count + 2);
-                   const Graph diamond(trunk, [&] {
-                     board.launch(trunk.get(), slow);
-                     forked.record(trunk.get());
-                     for (const Stream& branch : branches) {
-                       forked.hold_back(branch.get());
-                       board.launch(branch.get(), slow);
-                       joined.record(branch.get());
-                       joined.hold_back(trunk.get());
-                     }
-                     board.launch(trunk.get(), slow);
-                   });
-
-                   diamond.launch();
-                   const auto ran = board.finish();
-                   const std::vector middle(ran.begin() + 1, ran.end() - 1);
-                   for (const auto& each : middle)
-                     kept = kept && each.start >= ran.front().end && each.end <= ran.back().start;
-                   return timeline::most_at_once(middle);
-                 }));
-  context.detail("order_kept", kept);
-}
-#endif
 
 Findings order_then_overlap(const Evidence& evidence, const std::string& broken_promise,
                             int least) {
@@ -96,11 +22,9 @@ Descriptor default_stream() {
               "A kernel in the legacy default stream must run after one in a blocking stream and "
               "before the next, while one in a non-blocking stream goes on.",
           .metrics = {kernels_at_once("of the default stream's and the non-blocking one's")},
-          .assess =
-              [](const Evidence& seen) {
-                return order_then_overlap(seen, "The default stream was no barrier.", 2);
-              },
-          .measure = GPUVET_MEASURE(measure_default_stream)};
+          .assess = [](const Evidence& seen) {
+            return order_then_overlap(seen, "The default stream was no barrier.", 2);
+          }};
 }
 
 Descriptor event_order() {
@@ -112,23 +36,19 @@ Descriptor event_order() {
                        .unit = "us",
                        .better = Better::none,
                        .counts = "from one kernel's end to the next one's start"}},
-          .assess =
-              [](const Evidence& seen) {
-                return expect_order(seen, "A kernel did not wait for an event.");
-              },
-          .measure = GPUVET_MEASURE(measure_event_order)};
+          .assess = [](const Evidence& seen) {
+            return expect_order(seen, "A kernel did not wait for an event.");
+          }};
 }
 
 Descriptor graph_branches() {
   return {.purpose = "A graph keeps its order, and runs its branches at the same time.",
           .method = "Launches a graph of one kernel, then four in parallel, then one.",
           .metrics = {kernels_at_once("of the 4 branches")},
-          .assess =
-              [](const Evidence& seen) {
-                return order_then_overlap(seen, "A graph's node ran before one that it depends on.",
-                                          branch_count);
-              },
-          .measure = GPUVET_MEASURE(measure_graph_branches)};
+          .assess = [](const Evidence& seen) {
+            return order_then_overlap(seen, "A graph's node ran before one that it depends on.",
+                                      branch_count);
+          }};
 }
 
 }  // namespace gpuvet::concurrency

@@ -3,39 +3,8 @@
 #include "suites/catalogue.hpp"
 #include "suites/concurrency/rules.hpp"
 
-#ifdef GPUVET_WORKER
-#include "suites/concurrency/board.hpp"
-#endif
-
 namespace gpuvet::concurrency {
 namespace {
-
-#ifdef GPUVET_WORKER
-void measure_priorities(Context& context) {
-  int least = 0;
-  int greatest = 0;
-  require(cudaDeviceGetStreamPriorityRange(&least, &greatest), "asking for the priorities");
-  context.detail("levels", std::int64_t{least} - greatest + 1);
-  const Stream background({}, cudaStreamNonBlocking, least);
-  const kernels::Work bulk{.duration_ns = millisecond_ns / 5,
-                           .blocks = 40 * static_cast<unsigned>(context.gpu().sm_count),
-                           .threads = 1024};
-  const auto measure = [&](const char* name, int priority) {
-    const Stream latecomer({}, cudaStreamNonBlocking, priority);
-    context.duration(name, 100, Context::sample(5, [&](std::uint32_t) {
-                       Board board(context, 2);
-                       board.launch(background.get(), bulk);
-                       board.launch(latecomer.get(), {.duration_ns = 1000, .threads = 1024});
-                       const auto ran = board.finish();
-                       // Not seconds but a share, which the repetitions carry as well.
-                       return std::clamp(
-                           (ran[1].start - ran[0].start) / (ran[0].end - ran[0].start), 1e-3, 1.0);
-                     }));
-  };
-  measure("urgent_wait", greatest);
-  measure("equal_wait", least);
-}
-#endif
 
 Findings assess_priorities(const Evidence& evidence) {
   const double wait = metric_value(evidence.record, "urgent_wait");
@@ -62,12 +31,10 @@ Descriptor priorities() {
                        .better = Better::none,
                        .counts = "the same at equal priority"}},
           .assess = assess_priorities,
-          .note =
-              [](const Evidence& seen) {
-                return fmt::format("of a kernel waited for; {:.0f}% at equal priority",
-                                   metric_value(seen.record, "equal_wait"));
-              },
-          .measure = GPUVET_MEASURE(measure_priorities)};
+          .note = [](const Evidence& seen) {
+            return fmt::format("of a kernel waited for; {:.0f}% at equal priority",
+                               metric_value(seen.record, "equal_wait"));
+          }};
 }
 
 }  // namespace gpuvet::concurrency

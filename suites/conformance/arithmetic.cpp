@@ -1,145 +1,20 @@
 #include "suites/catalogue.hpp"
 #include "suites/conformance/rules.hpp"
 
-#ifdef GPUVET_WORKER
-#include <random>
-
-#include "kernels/host_rounding.hpp"
-#include "suites/conformance/promises.hpp"
-#endif
-
 namespace gpuvet::conformance {
-namespace {
-
-#ifdef GPUVET_WORKER
-using kernels::Arithmetic;
-using kernels::Atomics;
-using kernels::WarpResults;
-
-void test_atomics(Promises& promises) {
-  const Stream& stream = promises.context().stream();
-  const DeviceValue<Atomics> results(stream);
-  promises.must(kernels::atomics(results.get(), stream.get()), "running atomics");
-  const Atomics found = results.read();
-  constexpr unsigned threads = Atomics::threads;
-  unsigned cubes = 0;
-  for (unsigned number = 0; number < threads; ++number) cubes ^= number * number * number;
-  promises.expect("64-bit atomicAdd", found.sum, (1ULL * threads * (threads - 1) / 2) << 20U);
-  promises.expect("atomicAdd on doubles", found.double_count, double{threads});
-  promises.expect("atomicAdd on floats", found.float_count, float{threads});
-  promises.expect("atomicCAS", found.swapped_count, threads);
-  promises.expect("atomicAdd in shared memory", found.shared_count, threads);
-  promises.expect("atomicMax", found.max, threads - 1);
-  promises.expect("atomicXor", found.exclusive_or, cubes);
-  promises.expect("atomicInc", found.wrapped_count, threads % 1000);
-}
-
-void test_warps(Promises& promises) {
-  const Stream& stream = promises.context().stream();
-  const DeviceValue<WarpResults> results(stream);
-  promises.must(kernels::warp_operations(results.get(), stream.get()), "running warp operations");
-  const WarpResults found = results.read();
-  const auto held_by = [](unsigned lane) { return (lane * lane) + 1; };
-  constexpr unsigned sum_of_all = (31 * 32 * 63 / 6) + 32;
-  constexpr unsigned every_third_bit = 0x49249249;
-  for (unsigned lane = 0; lane < WarpResults::lanes; ++lane) {
-    const std::string in_lane = fmt::format(" in lane {}", lane);
-    promises.expect("__shfl_sync" + in_lane, found.from_lane_5[lane], held_by(5));
-    // A lane whose source is outside the warp keeps its own value.
-    promises.expect("__shfl_up_sync" + in_lane, found.from_3_below[lane],
-                    held_by(lane < 3 ? lane : lane - 3));
-    promises.expect("__shfl_down_sync" + in_lane, found.from_3_above[lane],
-                    held_by(lane > 28 ? lane : lane + 3));
-    promises.expect("__shfl_xor_sync" + in_lane, found.butterfly_sum[lane], sum_of_all);
-    promises.expect("__ballot_sync" + in_lane, found.ballot[lane], every_third_bit);
-    promises.expect("__any_sync and __all_sync" + in_lane, found.votes[lane], 1U);
-  }
-}
-
-/// Every pair of the edges of the format, then random numbers of like size.
-template <class Real>
-std::vector<Arithmetic<Real>> operands() {
-  using Limits = std::numeric_limits<Real>;
-  const std::array<Real, 12> edges{0,
-                                   -Real{0},
-                                   1,
-                                   -3,
-                                   1 + Limits::epsilon(),
-                                   Limits::epsilon() / 2,
-                                   Limits::denorm_min(),
-                                   Limits::min(),
-                                   -Limits::min() / 3,
-                                   Limits::max(),
-                                   -Limits::infinity(),
-                                   Limits::quiet_NaN()};
-  std::vector<Arithmetic<Real>> cases;
-  for (const Real a : edges) {
-    for (const Real b : edges) cases.push_back({.a = a, .b = b, .c = -(a * b)});
-  }
-  // NOLINTNEXTLINE(bugprone-random-generator-seed): the method fixes the operands.
-  std::mt19937_64 random(1);
-  const auto next = [&] {
-    return static_cast<Real>(static_cast<std::int64_t>(random())) / static_cast<Real>(0x1p60);
-  };
-  while (cases.size() < 512) cases.push_back({.a = next(), .b = next(), .c = next()});
-  return cases;
-}
-
-template <class Real>
-void test_format(Promises& promises, const char* format) {
-  constexpr std::array operations{"a + b", "a * b", "a / b", "sqrt(|a|)", "a * b + c"};
-  constexpr std::array modes{"to nearest", "to zero", "upward", "downward"};
-  const Stream& stream = promises.context().stream();
-  std::vector<Arithmetic<Real>> cases = operands<Real>();
-  const Span on_host{.data = cases.data(), .bytes = cases.size() * sizeof(Arithmetic<Real>)};
-  const Buffer on_device = Buffer::on_device(on_host.bytes);
-  stream.copy(on_device.span(), on_host);
-  promises.must(kernels::round_all(on_device.span().as<Arithmetic<Real>>(),
-                                   static_cast<unsigned>(cases.size()), stream.get()),
-                "rounding");
-  stream.wait();
-  stream.copy(on_host, on_device.span());
-  stream.wait();
-  // As text, NaN equals NaN, and the zeros differ.
-  const auto text = [](Real value) {
-    return std::isnan(value) ? "NaN" : fmt::format("{:a}", value);
-  };
-  for (const Arithmetic<Real>& found : cases) {
-    const Arithmetic<Real> right = kernels::rounded_on_host(found);
-    const std::string with =
-        fmt::format("with a = {:a}, b = {:a}, c = {:a}", found.a, found.b, found.c);
-    for (std::size_t i = 0; i < operations.size() * modes.size(); ++i) {
-      const std::size_t operation = i / modes.size();
-      const std::size_t mode = i % modes.size();
-      promises.expect(
-          fmt::format("{} {}, {}, {}", format, operations.at(operation), modes.at(mode), with),
-          text(found.results[operation][mode]), text(right.results[operation][mode]));
-    }
-  }
-}
-
-void test_rounding(Promises& promises) {
-  test_format<float>(promises, "FP32");
-  test_format<double>(promises, "FP64");
-}
-#endif
-
-}  // namespace
 
 Descriptor atomics() {
   return of_promises(
       {.purpose = "Atomic operations lose no update.",
        .method = "16,384 threads add, count, swap and take a maximum in device and shared memory.",
-       .requirements = {.compute_capability = 60},
-       .measure = GPUVET_MEASURE(testing(test_atomics))});
+       .requirements = {.compute_capability = 60}});
 }
 
 Descriptor warp_operations() {
   return of_promises({.purpose = "Shuffles and votes give each lane what is documented.",
                       .method = "One warp shuffles in each direction and votes, and the host works "
                                 "out every lane's answer.",
-                      .requirements = {.compute_capability = 50},
-                      .measure = GPUVET_MEASURE(testing(test_warps))});
+                      .requirements = {.compute_capability = 50}});
 }
 
 Descriptor rounding() {
@@ -147,8 +22,7 @@ Descriptor rounding() {
                       .method = "Sums, products, quotients, roots and fused multiply-adds in all "
                                 "four modes, on subnormals, zeros, infinities, NaN and random "
                                 "numbers, must equal the CPU's bit for bit.",
-                      .requirements = {.compute_capability = 50},
-                      .measure = GPUVET_MEASURE(testing(test_rounding))});
+                      .requirements = {.compute_capability = 50}});
 }
 
 }  // namespace gpuvet::conformance

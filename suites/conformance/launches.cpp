@@ -1,167 +1,21 @@
 #include "suites/catalogue.hpp"
 #include "suites/conformance/rules.hpp"
 
-#ifdef GPUVET_WORKER
-#include <bit>
-
-#include "harness/device/driver_call.hpp"
-#include "harness/util/stopwatch.hpp"
-#include "kernels/conformance.hpp"
-#include "kernels/memory.hpp"
-#include "suites/conformance/promises.hpp"
-#endif
-
 namespace gpuvet::conformance {
-namespace {
-
-#ifdef GPUVET_WORKER
-using kernels::Exchange;
-
-/// For sm_50, which every later GPU compiles. Thread n writes n * n + addend.
-constexpr const char* squares_ptx = R"(
-.version 6.0
-.target sm_50
-.address_size 64
-.visible .entry squares(.param .u64 target, .param .u32 addend) {
-  .reg .u32 %n, %value;
-  .reg .u64 %address;
-  ld.param.u64 %address, [target];
-  ld.param.u32 %value, [addend];
-  cvta.to.global.u64 %address, %address;
-  mov.u32 %n, %tid.x;
-  mad.lo.u32 %value, %n, %n, %value;
-  mad.wide.u32 %address, %n, 4, %address;
-  st.global.u32 [%address], %value;
-  ret;
-}
-)";
-
-void test_jit(Promises& promises) {
-  if (variable("CUDA_DISABLE_PTX_JIT") == "1") {
-    throw Stopped({.code = "check.not_applicable", .summary = "CUDA_DISABLE_PTX_JIT is set."});
-  }
-  constexpr unsigned threads = 64;
-  const Stream& stream = promises.context().stream();
-  const DeviceValue<std::array<unsigned, threads>> squares(stream);
-  // A text that is new each time, or the driver's cache would answer for the compiler.
-  const std::string ptx = fmt::format("{}// {}\n", squares_ptx, monotonic_ns());
-  CUmodule loaded = nullptr;
-  promises.must(GPUVET_DRIVER(cuModuleLoadData, &loaded, ptx.c_str()),
-                "compiling PTX, for which the driver needs its libnvidia-ptxjitcompiler");
-  const std::unique_ptr<CUmod_st, void (*)(CUmodule)> owner(
-      loaded, [](CUmodule each) { GPUVET_DRIVER(cuModuleUnload, each); });
-  CUfunction kernel = nullptr;
-  promises.must(GPUVET_DRIVER(cuModuleGetFunction, &kernel, loaded, "squares"),
-                "finding the kernel");
-  auto target = std::bit_cast<CUdeviceptr>(squares.get());
-  unsigned addend = 0xC0DE;
-  std::array<void*, 2> arguments{&target, &addend};
-  promises.must(GPUVET_DRIVER(cuLaunchKernel, kernel, 1U, 1U, 1U, threads, 1U, 1U, 0U, stream.get(),
-                              arguments.data(), nullptr),
-                "launching it");
-  const auto found = squares.read();
-  for (unsigned n = 0; n < threads; ++n)
-    promises.expect(fmt::format("thread {} wrote", n), found.at(n), (n * n) + addend);
-}
-
-void expect_exchange(Promises& promises, unsigned blocks,
-                     decltype(kernels::exchange_in_grid)* launch) {
-  const Stream& stream = promises.context().stream();
-  const DeviceValue<Exchange> exchange(stream);
-  const cudaError_t result = launch(exchange.get(), blocks, stream.get());
-  if (result == cudaErrorNotSupported) {
-    throw Stopped(
-        {.code = "check.not_applicable", .summary = "This build or system cannot launch so."});
-  }
-  promises.must(result, "launching");
-  promises.expect("reads after the barrier that saw the write before it",
-                  exchange.read().fresh_reads, blocks * Exchange::rounds);
-}
-
-void test_cooperative(Promises& promises) {
-  Promises::need(cudaDevAttrCooperativeLaunch, "cooperative launch");
-  const auto sms = static_cast<unsigned>(attribute_of_gpu(cudaDevAttrMultiProcessorCount));
-  expect_exchange(promises, std::min(sms, Exchange::most_blocks), kernels::exchange_in_grid);
-}
-
-void test_clusters(Promises& promises) {
-  Promises::need(cudaDevAttrClusterLaunch, "thread block clusters");
-  expect_exchange(promises, 16 * kernels::cluster_blocks, kernels::exchange_in_clusters);
-}
-
-void test_errors(Promises& promises) {
-  const cudaStream_t queue = promises.context().stream().get();
-  const auto too_many = static_cast<unsigned>(attribute_of_gpu(cudaDevAttrMaxThreadsPerBlock)) + 1;
-  // CUDA 13's runtime passes on the driver's word for these, where earlier ones had their own.
-  const auto bad_shape = {cudaErrorInvalidConfiguration, cudaErrorInvalidValue};
-  promises.expect_error("a block of too many threads", kernels::launch_empty(1, too_many, 0, queue),
-                        bad_shape);
-  promises.expect_error("a grid of no blocks", kernels::launch_empty(0, 1, 0, queue), bad_shape);
-  promises.expect_error("too much shared memory", kernels::launch_empty(1, 1, gib, queue),
-                        bad_shape);
-  // Far more than any host could lend, as WSL would.
-  void* memory = nullptr;
-  promises.expect_error("an allocation of 64 TiB", cudaMalloc(&memory, 65536 * gib),
-                        {cudaErrorMemoryAllocation});
-  promises.expect_error("a launch after those errors", kernels::launch_empty(1, 1, 0, queue),
-                        {cudaSuccess});
-  promises.expect_usable(Buffer::on_device(mib).span(), 1, "memory after those errors");
-}
-
-void test_capture(Promises& promises) {
-  Context& context = promises.context();
-  const Stream& stream = context.stream();
-  const Buffer first = Buffer::on_device(mib);
-  const Buffer second = Buffer::on_device(mib);
-  const Pattern earlier{.seed = 1};
-  const Pattern captured{.seed = 2};
-  promises.expect_usable(first.span(), earlier.seed, "before the capture");
-  require(kernels::copy(second.span(), first.span(), stream.get()), "copying");
-
-  promises.must(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeThreadLocal),
-                "beginning a capture");
-  context.device().fill(first.span(), captured);
-  require(kernels::copy(second.span(), first.span(), stream.get()), "capturing a copy");
-  cudaGraph_t graph = nullptr;
-  promises.must(cudaStreamEndCapture(stream.get(), &graph), "ending a capture");
-  const std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)> graph_owner(graph,
-                                                                             cudaGraphDestroy);
-  std::size_t nodes = 0;
-  promises.must(cudaGraphGetNodes(graph, nullptr, &nodes), "counting its nodes");
-  promises.expect("the nodes of two captured kernels", nodes, 2U);
-  context.verifier().verify(second.span(), earlier,
-                            "after a capture, which must run nothing, offset");
-
-  cudaGraphExec_t executable = nullptr;
-  promises.must(cudaGraphInstantiateWithFlags(&executable, graph, 0), "instantiating the graph");
-  const std::unique_ptr<CUgraphExec_st, decltype(&cudaGraphExecDestroy)> owner(
-      executable, cudaGraphExecDestroy);
-  for (int replay = 0; replay < 2; ++replay) {
-    for (const Buffer* each : {&first, &second})
-      context.device().fill(each->span(), captured.inverse());
-    promises.must(cudaGraphLaunch(executable, stream.get()), "launching the graph");
-    context.verifier().verify(second.span(), captured, "after a replay, offset");
-  }
-}
-#endif
-
-}  // namespace
 
 Descriptor ptx_jit() {
   return of_promises(
       {.purpose = "The driver compiles PTX, and the result runs.",
        .method =
            "Loads a small kernel from PTX for compute capability 5.0, and verifies what it writes.",
-       .requirements = {.compute_capability = 50},
-       .measure = GPUVET_MEASURE(testing(test_jit))});
+       .requirements = {.compute_capability = 50}});
 }
 
 Descriptor cooperative_launch() {
   return of_promises({.purpose = "A cooperative launch's barrier holds the whole grid.",
                       .method = "A block for each SM passes a value to its neighbour across the "
                                 "barrier, 50 times, while blocks take turns at being late.",
-                      .requirements = {.compute_capability = 60},
-                      .measure = GPUVET_MEASURE(testing(test_cooperative))});
+                      .requirements = {.compute_capability = 60}});
 }
 
 Descriptor cluster_launch() {
@@ -170,24 +24,21 @@ Descriptor cluster_launch() {
            "The blocks of a cluster wait for each other, and read each other's shared memory.",
        .method = "In 16 clusters of four, each block reads its neighbour's shared memory across "
                  "the barrier, 50 times.",
-       .requirements = {.driver_cuda_version = "11.8", .compute_capability = 90},
-       .measure = GPUVET_MEASURE(testing(test_clusters))});
+       .requirements = {.driver_cuda_version = "11.8", .compute_capability = 90}});
 }
 
 Descriptor graph_capture() {
   return of_promises({.purpose = "A capture runs nothing, and its graph runs what was captured.",
                       .method = "Captures two dependent kernels, and verifies memory before the "
                                 "graph is launched and after each of two launches.",
-                      .requirements = {.driver_cuda_version = "11.4"},
-                      .measure = GPUVET_MEASURE(testing(test_capture))});
+                      .requirements = {.driver_cuda_version = "11.4"}});
 }
 
 Descriptor errors() {
   return of_promises(
       {.purpose = "A bad launch and too large an allocation give their errors, and do no harm.",
        .method = "Asks for too many threads, no blocks, too much shared memory and 64 TiB, and "
-                 "then uses the context again.",
-       .measure = GPUVET_MEASURE(testing(test_errors))});
+                 "then uses the context again."});
 }
 
 }  // namespace gpuvet::conformance

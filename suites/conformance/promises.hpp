@@ -41,7 +41,6 @@ int current_device();
 /// Zero for one that the driver does not know.
 int attribute_of_gpu(cudaDeviceAttr attribute);
 
-/// As a Descriptor's `measure`.
-std::function<void(Context&)> testing(void (*test)(Promises&));
+void run_test(Context& context, void (*test)(Promises&));
 
 }  // namespace gpuvet::conformance

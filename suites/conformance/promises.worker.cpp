@@ -65,15 +65,13 @@ int attribute_of_gpu(cudaDeviceAttr attribute) {
   return value;
 }
 
-std::function<void(Context&)> testing(void (*test)(Promises&)) {
-  return [test](Context& context) {
-    Promises promises(context);
-    try {
-      test(promises);
-    } catch (const CannotGoOn&) {
-      context.detail("ended_early", true);
-    }
-  };
+void run_test(Context& context, void (*test)(Promises&)) {
+  Promises promises(context);
+  try {
+    test(promises);
+  } catch (const CannotGoOn&) {
+    context.detail("ended_early", true);
+  }
 }
 
 }  // namespace gpuvet::conformance

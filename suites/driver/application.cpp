@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "harness/check/code_fit.hpp"
-#include "harness/knowledge/driver_facts.hpp"
+#include "harness/model/check/code_fit.hpp"
+#include "harness/model/knowledge/driver_facts.hpp"
 #include "suites/catalogue.hpp"
 #include "suites/driver/node_evidence.hpp"
 #include "suites/driver/nvml_symbols.hpp"
@@ -63,24 +63,27 @@ std::optional<Finding> driver_too_old(const Node& node, const Component& part) {
                                                               toolkit->least_driver)}));
 }
 
+CompiledCode code_of(const Component& part) {
+  return {.machine_code = part.architectures,
+          .ptx = part.ptx_architectures,
+          .cuda_version = part.cuda_version};
+}
+
 std::optional<Finding> no_code(const Node& node, const Component& part, const Gpu& gpu) {
-  const int wanted = capability(gpu);
-  if (wanted == 0 || (part.architectures.empty() && part.ptx_architectures.empty()) ||
-      machine_code_serves(part.architectures, wanted))
-    return std::nullopt;
-  Strings lines = about(part) + code_lines(part.architectures, part.ptx_architectures);
-  const std::string offered = cuda_offered(node, part);
-  if (ptx_serves(part.ptx_architectures, wanted)) {
-    if (offered.empty() || part.cuda_version.empty() ||
-        compare_versions(offered, part.cuda_version) >= 0) {
-      return finding(
-          "app.ptx_only",
-          fmt::format("The driver must compile {} for compute capability {}, at its first start.",
-                      part.name, gpu.compute_capability),
-          lines);
-    }
-    lines.push_back(fmt::format("the PTX needs a driver for CUDA {}; found one for CUDA {}",
-                                part.cuda_version, offered));
+  const CompiledCode code = code_of(part);
+  if (capability(gpu) == 0 || (code.machine_code.empty() && code.ptx.empty())) return std::nullopt;
+  // A driver that is not known is not blamed.
+  std::string offered = cuda_offered(node, part);
+  if (offered.empty()) offered = part.cuda_version;
+  const CodeFit fit = code.fit(gpu, offered);
+  if (fit == CodeFit::machine_code) return std::nullopt;
+  const Strings lines = about(part) + code.evidence(gpu, offered);
+  if (fit == CodeFit::ptx) {
+    return finding(
+        "app.ptx_only",
+        fmt::format("The driver must compile {} for compute capability {}, at its first start.",
+                    part.name, gpu.compute_capability),
+        lines);
   }
   const Finding found = finding("app.no_code",
                                 fmt::format("{} has no code for this GPU's compute capability, {}.",
@@ -107,7 +110,7 @@ Findings judge_component(const Result& result, const Component& part) {
     if (auto found = no_code(node, part, gpu)) findings.push_back(std::move(*found));
   }
   if (!findings.empty()) return findings;
-  Strings lines = about(part) + code_lines(part.architectures, part.ptx_architectures);
+  Strings lines = about(part) + code_of(part).listing();
   if (std::ranges::none_of(result.gpus, capability))
     lines.emplace_back("no GPU's compute capability is known, so its code was not checked");
   return {
@@ -145,7 +148,7 @@ Descriptor application() {
               "device code and the libcuda that they would load. Of a Python interpreter it reads "
               "PyTorch, Caffe and the NVML bindings, and imports none.",
           .level = Level::quick,
-          .kind = Kind::node_facts,
+          .execution = {.per_node = true},
           .assess = assess_application};
 }
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "harness/util/enum_names.hpp"
+#include "harness/base/enum_names.hpp"
 #include "suites/catalogue.hpp"
 #include "suites/driver/node_evidence.hpp"
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "harness/knowledge/driver_facts.hpp"
+#include "harness/model/knowledge/driver_facts.hpp"
 #include "suites/catalogue.hpp"
 #include "suites/driver/node_evidence.hpp"
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "harness/policy/bounds.hpp"
+#include "harness/model/policy/bounds.hpp"
 #include "suites/catalogue.hpp"
 
 namespace gpuvet::driver {
@@ -121,7 +121,7 @@ Descriptor inventory() {
   return {.purpose = "The GPUs are those that the site expects.",
           .method = "Holds their number, model and ECC mode against the policy and the PCI bus.",
           .level = Level::quick,
-          .kind = Kind::node_gate,
+          .execution = {.gate = true, .per_node = true},
           .judges_reports = true,
           .assess = assess_inventory,
           .note = [](const Evidence& seen) { return count_text(seen.result.gpus.size(), "GPU"); }};

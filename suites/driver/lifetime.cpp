@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "harness/knowledge/driver_facts.hpp"
+#include "harness/model/knowledge/driver_facts.hpp"
 #include "suites/catalogue.hpp"
 #include "suites/driver/node_evidence.hpp"
 
@@ -70,7 +70,7 @@ Descriptor lifetime() {
       .purpose = "The driver's branch still gets fixes.",
       .method = "Holds the run's date against NVIDIA's. A branch newer than the data is no fault.",
       .level = Level::quick,
-      .kind = Kind::node_facts,
+      .execution = {.per_node = true},
       .assess = assess_lifetime,
       .note = note_lifetime};
 }

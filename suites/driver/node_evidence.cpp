@@ -72,7 +72,7 @@ Finding lost_gpu(const Node& node, Strings evidence) {
 
 Descriptor gate(Descriptor check) {
   check.level = Level::quick;
-  check.kind = Kind::node_gate;
+  check.execution = {.gate = true, .per_node = true};
   return check;
 }
 

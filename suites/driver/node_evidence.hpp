@@ -2,7 +2,7 @@
 
 #include <initializer_list>
 
-#include "harness/check/descriptor.hpp"
+#include "harness/model/check/descriptor.hpp"
 
 /// What several driver and health checks ask of the facts, and lines of evidence that they share.
 namespace gpuvet::driver {

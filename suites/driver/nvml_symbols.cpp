@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/knowledge/driver_facts.hpp"
+#include "harness/model/knowledge/driver_facts.hpp"
 #include "suites/catalogue.hpp"
 #include "suites/driver/node_evidence.hpp"
 
@@ -68,7 +68,7 @@ Descriptor nvml_symbols() {
   return {.purpose = "NVML has the functions that monitoring tools and Python bindings call.",
           .method = "Reads the library's table of symbols, without loading it.",
           .level = Level::quick,
-          .kind = Kind::node_facts,
+          .execution = {.per_node = true},
           .assess = assess_nvml_symbols};
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "harness/result/facts.hpp"
-#include "harness/result/finding.hpp"
+#include "harness/model/facts/facts.hpp"
+#include "harness/model/knowledge/finding.hpp"
 
 namespace gpuvet::driver {
 

@@ -118,7 +118,7 @@ Descriptor infiniband() {
               "Reads each port's state and rate in sysfs, and holds the rate against the other "
               "ports of its model.",
           .level = Level::quick,
-          .kind = Kind::node_facts,
+          .execution = {.per_node = true},
           .assess = assess_infiniband};
 }
 

@@ -117,7 +117,6 @@ Descriptor pcie() {
           "Reads NVML's replays, and AER's counts on the GPU and each port above it, before and "
           "after the run. Without a run, it also holds each link's width against both of its ends.",
       .level = Level::quick,
-      .kind = Kind::gpu_facts,
       .judges_reports = true,
       .assess = assess_pcie};
 }
@@ -128,7 +127,7 @@ Descriptor peer_paths() {
               "On bare metal with several GPUs or an InfiniBand adapter, reads the ACS bits of "
               "each switch port above a GPU, and the type of each GPU's IOMMU group.",
           .level = Level::quick,
-          .kind = Kind::node_facts,
+          .execution = {.per_node = true},
           .assess = assess_peer_paths};
 }
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "harness/check/clock_causes.hpp"
+#include "harness/model/check/clock_causes.hpp"
 #include "suites/catalogue.hpp"
 #include "suites/health/rules.hpp"
 
@@ -62,7 +62,6 @@ Descriptor power_limit() {
   return {.purpose = "The power limit is not below the GPU's default.",
           .method = "Compares the enforced limit with the default one.",
           .level = Level::quick,
-          .kind = Kind::gpu_facts,
           .judges_reports = true,
           .requirements = {.nvml = true},
           .assess = judge_power_limit,

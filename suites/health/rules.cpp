@@ -30,7 +30,6 @@ void add_gaps(Findings& findings, const Evidence& evidence, const std::vector<Re
 
 Descriptor of_readings(Descriptor check, const std::vector<Reading>& readings, const Rule& rule) {
   check.level = Level::quick;
-  check.kind = Kind::gpu_facts;
   check.judges_reports = true;
   check.requirements.nvml = true;
   check.assess = [readings, rule](const Evidence& evidence) {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "harness/knowledge/driver_facts.hpp"
+#include "harness/model/knowledge/driver_facts.hpp"
 #include "suites/catalogue.hpp"
 #include "suites/health/rules.hpp"
 
@@ -156,7 +156,7 @@ Descriptor xid() {
           "Reads Xids and NVSwitch errors from the kernel log, and listens to NVML's during a run. "
           "An application's Xid is no fault of the node.",
       .level = Level::quick,
-      .kind = Kind::node_facts,
+      .execution = {.per_node = true},
       .judges_reports = true,
       .assess = assess_xid,
       .note = note_xid};

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "suites/catalogue.hpp"
-#include "suites/interconnect/measuring.hpp"
 #include "suites/interconnect/slow_paths.hpp"
 #include "suites/interconnect/topology.hpp"
 
@@ -50,8 +49,7 @@ Descriptor all_reduce() {
                               "the bytes",
                     .limit = all_reduce_limit}},
        .explain_low = explain_slow_all_reduce,
-       .note = [](const Evidence& seen) { return count_text(members_of(seen).size(), "rank"); },
-       .measure = GPUVET_MEASURE(measure_all_reduce)});
+       .note = [](const Evidence& seen) { return count_text(members_of(seen).size(), "rank"); }});
 }
 
 }  // namespace gpuvet::interconnect

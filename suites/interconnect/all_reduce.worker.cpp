@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
-#include "suites/interconnect/measuring.hpp"
 #include "suites/interconnect/nccl_api.hpp"
 #include "suites/interconnect/team.hpp"
+#include "suites/measurements.hpp"
 #include "suites/toolkit_library.hpp"
 
 namespace gpuvet::interconnect {

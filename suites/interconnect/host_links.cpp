@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "suites/catalogue.hpp"
-#include "suites/interconnect/measuring.hpp"
 #include "suites/interconnect/topology.hpp"
 
 namespace gpuvet::interconnect {
@@ -66,12 +65,9 @@ Descriptor host_links() {
                    rate("to_device_alone", "bytes copied to this GPU, while no other copies"),
                    rate("to_host_alone", "bytes copied from this GPU, while no other copies")},
        .assess = assess_host_links,
-       .note =
-           [](const Evidence& seen) {
-             return fmt::format("{:.0f}% of its rate alone",
-                                kept_percent(seen.record, "to_device"));
-           },
-       .measure = GPUVET_MEASURE(measure_host_links)});
+       .note = [](const Evidence& seen) {
+         return fmt::format("{:.0f}% of its rate alone", kept_percent(seen.record, "to_device"));
+       }});
 }
 
 }  // namespace gpuvet::interconnect

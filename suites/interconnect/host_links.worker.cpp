@@ -1,8 +1,8 @@
 #include <future>
 
 #include "harness/worker/numa.hpp"
-#include "suites/interconnect/measuring.hpp"
 #include "suites/interconnect/team.hpp"
+#include "suites/measurements.hpp"
 
 namespace gpuvet::interconnect {
 namespace {

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "suites/catalogue.hpp"
-#include "suites/interconnect/measuring.hpp"
 #include "suites/interconnect/slow_paths.hpp"
 #include "suites/interconnect/topology.hpp"
 
@@ -90,17 +89,14 @@ Descriptor peer_copy() {
       {.purpose = "Copies between each pair of GPUs arrive, at their links' speed.",
        .method = "Copy engines move 256 MiB each way and both ways, and the receiver verifies each "
                  "copy. An NVLink path is held against its active links and against like paths; a "
-                 "PCIe path only against like paths.",
-       .measure =
-           GPUVET_MEASURE([](Context& context) { measure_peers(context, Mover::copy_engine); })},
+                 "PCIe path only against like paths."},
       "one of 64 queued copies of 512 bytes");
 }
 
 Descriptor peer_kernel() {
   return peer_matrix(
       {.purpose = "A kernel's loads and stores reach each other GPU, at their links' speed.",
-       .method = "As interconnect.peer_copy, by a kernel, for the pairs that have peer access.",
-       .measure = GPUVET_MEASURE([](Context& context) { measure_peers(context, Mover::kernel); })},
+       .method = "As interconnect.peer_copy, by a kernel, for the pairs that have peer access."},
       "one load in a chain through the other GPU's memory");
 }
 

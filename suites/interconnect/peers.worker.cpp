@@ -3,11 +3,13 @@
 
 #include "kernels/chase.hpp"
 #include "kernels/memory.hpp"
-#include "suites/interconnect/measuring.hpp"
 #include "suites/interconnect/team.hpp"
+#include "suites/measurements.hpp"
 
 namespace gpuvet::interconnect {
 namespace {
+
+enum class Mover : std::uint8_t { copy_engine, kernel };
 
 struct Peer {
   Context* context;
@@ -183,8 +185,6 @@ void record_paths(const Peer& peer) {
       {.code = "check.not_applicable", .summary = "CUDA gives this GPU no peer access."});
 }
 
-}  // namespace
-
 void measure_peers(Context& context, Mover mover) {
   const std::size_t bytes = fitting_all(context, 256 * mib, 32);
   std::vector<Peer> peers;
@@ -211,6 +211,16 @@ void measure_peers(Context& context, Mover mover) {
     }
   }
   for (const Peer& peer : peers) record_paths(peer);
+}
+
+}  // namespace
+
+void measure_peer_copy(Context& context) {
+  measure_peers(context, Mover::copy_engine);
+}
+
+void measure_peer_kernel(Context& context) {
+  measure_peers(context, Mover::kernel);
 }
 
 }  // namespace gpuvet::interconnect

@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "harness/noise/robust.hpp"
-#include "harness/policy/bounds.hpp"
+#include "harness/base/statistics.hpp"
+#include "harness/model/policy/bounds.hpp"
 #include "suites/interconnect/topology.hpp"
 
 namespace gpuvet::interconnect {
@@ -81,7 +81,7 @@ class Matrix {
     for (const Way& way : ways_) {
       if (!way.path->figures.contains(metric)) continue;
       // High, since one slow GPU among three slows two thirds of the ways.
-      const auto found = shortfall(way, metric, analysis::quantile(by_kind[way.kind()], 0.8));
+      const auto found = shortfall(way, metric, quantile(by_kind[way.kind()], 0.8));
       if (!found) continue;
       Shortfall& worst = slow_.try_emplace(way.pair(), *found).first->second;
       if (found->effect > worst.effect) worst = *found;

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "harness/check/descriptor.hpp"
+#include "harness/model/check/descriptor.hpp"
 
 namespace gpuvet::interconnect {
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "harness/util/statistics.hpp"
+#include "harness/base/statistics.hpp"
 #include "harness/worker/context.hpp"
 
 /// Work on several GPUs from one thread.

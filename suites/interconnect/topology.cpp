@@ -80,7 +80,7 @@ std::vector<const Record*> measured_records(const Result& result, const std::str
 }
 
 Descriptor across_gpus(Descriptor check) {
-  check.kind = Kind::across_gpus;
+  check.execution = {.across_gpus = true};
   check.requirements.inapplicable = [](const Gpu& gpu) {
     return gpu.mig ? "A process can use only one MIG instance." : "";
   };

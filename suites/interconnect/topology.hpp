@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/check/descriptor.hpp"
+#include "harness/model/check/descriptor.hpp"
 
 /// What joins a node's GPUs, and what it should carry.
 namespace gpuvet::interconnect {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/check/descriptor.hpp"
+#include "harness/model/check/descriptor.hpp"
 
 namespace gpuvet::memory {
 

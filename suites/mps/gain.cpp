@@ -3,43 +3,8 @@
 #include "suites/catalogue.hpp"
 #include "suites/sharing/rules.hpp"
 
-#ifdef GPUVET_WORKER
-#include "harness/util/statistics.hpp"
-#include "suites/mps/private_mps.hpp"
-#endif
-
 namespace gpuvet::mps {
 namespace {
-
-#ifdef GPUVET_WORKER
-struct Performance {
-  double steps_per_us = 0;
-  double wait_us = 0;
-};
-
-Performance performance_of(Group& pair) {
-  using namespace experiments;
-  // The waits come first, and wake the clocks.
-  const double wait_us = 1e6 * median(waits_behind_long_kernel(pair));
-  return {.steps_per_us = race(pair, 2, by_clock(100 * millisecond_ns)).steps_per_us(),
-          .wait_us = wait_us};
-}
-
-void measure_gain(Context& context) {
-  const std::string program = usable_program(context);
-  const Performance sliced = [&] {
-    Group processes(context, 2);
-    return performance_of(processes);
-  }();
-  const MpsDaemon daemon(program);
-  Group clients(context, 2, daemon.client_environment());
-  require_attached(daemon, clients);
-  const Performance shared = performance_of(clients);
-  context.metric("throughput", shared.steps_per_us / sliced.steps_per_us);
-  context.metric("wait", shared.wait_us);
-  context.metric("wait_without", sliced.wait_us);
-}
-#endif
 
 Findings assess_gain(const Evidence& evidence) {
   const double gain = metric_value(evidence.record, "throughput");
@@ -56,7 +21,7 @@ Descriptor gain() {
               "Two processes work, and one launches short kernels behind the other's long one: "
               "first without MPS, then with it. Their kernels have one thread, which is MPS's best "
               "case.",
-          .kind = Kind::in_processes,
+          .execution = {.worker_context = false, .starts_processes = true},
           .requirements = sharing_rules::several_processes(),
           .metrics = {{.name = "throughput",
                        .unit = "x",
@@ -71,13 +36,11 @@ Descriptor gain() {
                        .better = Better::lower,
                        .counts = "the same without"}},
           .assess = assess_gain,
-          .note =
-              [](const Evidence& seen) {
-                return fmt::format("a short kernel takes {} us, not {}",
-                                   figure_text(metric_value(seen.record, "wait")),
-                                   figure_text(metric_value(seen.record, "wait_without")));
-              },
-          .measure = GPUVET_MEASURE(measure_gain)};
+          .note = [](const Evidence& seen) {
+            return fmt::format("a short kernel takes {} us, not {}",
+                               figure_text(metric_value(seen.record, "wait")),
+                               figure_text(metric_value(seen.record, "wait_without")));
+          }};
 }
 
 }  // namespace gpuvet::mps

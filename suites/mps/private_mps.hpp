@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/sharing/mps_daemon.hpp"
+#include "harness/worker/sharing/mps_daemon.hpp"
 #include "suites/sharing/experiments.hpp"
 
 /// Worker only.

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "harness/probe/nvml.hpp"
+#include "harness/worker/probe/nvml.hpp"
 
 namespace gpuvet::mps {
 namespace {

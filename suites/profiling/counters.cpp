@@ -1,40 +1,8 @@
 #include "suites/catalogue.hpp"
 #include "suites/profiling/rules.hpp"
 
-#ifdef GPUVET_WORKER
-#include <cuda_runtime_api.h>
-
-#include "harness/worker/context.hpp"
-#include "suites/profiling/cupti_api.hpp"
-#include "suites/toolkit_library.hpp"
-#endif
-
 namespace gpuvet::profiling {
 namespace {
-
-#ifdef GPUVET_WORKER
-void measure_counters(Context& context) {
-  const std::string name = fmt::format("libcupti.so.{}", CUDART_VERSION / 1000);
-  const SharedLibrary cupti = toolkit_library(name);
-  auto* start = cupti.symbol<int(cupti::Header*)>("cuptiProfilerInitialize");
-  auto* take = cupti.symbol<int(cupti::Availability*)>("cuptiProfilerGetCounterAvailability");
-  if (start == nullptr || take == nullptr) {
-    throw Stopped({.code = "profiling.no_cupti",
-                   .summary = name + " is not installed.",
-                   .evidence = {cupti.facts().error}});
-  }
-  cupti::Header header{.size = sizeof header};
-  cupti::Availability asked{.header = {.size = sizeof asked}};
-  int code = start(&header);
-  // The first call gives the size, and the second reserves the counters to see which there are.
-  if (code == 0) code = take(&asked);
-  std::vector<std::uint8_t> image(asked.bytes);
-  asked.image = image.data();
-  if (code == 0) code = take(&asked);
-  context.detail("cupti_result", std::int64_t{code});
-  context.detail("library", cupti.facts().real_path);
-}
-#endif
 
 Finding refusal(const Evidence& evidence, std::int64_t code) {
   const Profiling& facts = evidence.result.node.system.profiling;
@@ -69,8 +37,7 @@ Descriptor counters() {
       .method = "Has CUPTI reserve them, as ncu does at its start. The worker is then replaced.",
       .spoils_worker = true,
       .requirements = {.compute_capability = 70},
-      .assess = assess_counters,
-      .measure = GPUVET_MEASURE(measure_counters)};
+      .assess = assess_counters};
 }
 
 }  // namespace gpuvet::profiling

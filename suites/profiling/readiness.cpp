@@ -50,7 +50,7 @@ Descriptor permission() {
   return {.purpose = "This user may read the GPU's performance counters.",
           .method = "Reads RmProfilingAdminOnly, and this process's capabilities.",
           .level = Level::quick,
-          .kind = Kind::node_facts,
+          .execution = {.per_node = true},
           .assess = assess_permission,
           .note = [](const Evidence& seen) {
             return seen.result.node.system.profiling.admin_only == true
@@ -63,7 +63,7 @@ Descriptor holders() {
   return {.purpose = "No other program is using the performance counters.",
           .method = "Looks for DCGM and for profilers among the processes.",
           .level = Level::quick,
-          .kind = Kind::node_facts,
+          .execution = {.per_node = true},
           .assess = assess_holders};
 }
 
@@ -72,7 +72,7 @@ Descriptor lock() {
       .purpose = "Nsight Compute can write its lock files.",
       .method = "Reads their modes and owners in the temporary folder. A leftover one is no fault.",
       .level = Level::quick,
-      .kind = Kind::node_facts,
+      .execution = {.per_node = true},
       .assess = assess_lock};
 }
 

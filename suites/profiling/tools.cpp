@@ -82,7 +82,7 @@ Descriptor tools() {
           "Finds every copy on PATH, and reads its version and the private symbols that it needs "
           "of glibc. Where there are several, and for nsys, it runs each with --version.",
       .level = Level::quick,
-      .kind = Kind::node_facts,
+      .execution = {.per_node = true},
       .assess = assess_tools};
 }
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "harness/sharing/participant.hpp"
+#include "harness/worker/sharing/participant.hpp"
 #include "suites/sharing/timeline.hpp"
 
 /// The experiments that are run both without MPS and with it. Worker only.

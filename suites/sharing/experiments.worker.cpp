@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/util/enum_names.hpp"
+#include "harness/base/enum_names.hpp"
 
 namespace gpuvet::experiments {
 

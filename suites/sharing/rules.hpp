@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/check/descriptor.hpp"
+#include "harness/model/check/descriptor.hpp"
 #include "suites/sharing/timeline.hpp"
 
 /// How to judge and word what the experiments with several processes found.

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "harness/result/record.hpp"
+#include "harness/model/result/record.hpp"
 
 /// What in-kernel timestamps say of how kernels shared a GPU.
 namespace gpuvet::timeline {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/check/clock_causes.hpp"
-#include "harness/result/series.hpp"
+#include "harness/model/check/clock_causes.hpp"
+#include "harness/model/result/series.hpp"
 
 namespace gpuvet::stress {
 namespace {
@@ -113,7 +113,7 @@ std::string burn_in_note(const Evidence& evidence, Load load) {
 
 Descriptor held(Descriptor check, Load load) {
   check.level = Level::burn_in;
-  check.kind = Kind::together;
+  check.execution = {.starts_together = true};
   check.deadline_seconds = 60;
   // They judge the ECC errors and Xids that the load brings.
   check.brings = {"health.*"};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/check/descriptor.hpp"
+#include "harness/model/check/descriptor.hpp"
 
 namespace gpuvet::stress {
 

@@ -1,48 +1,12 @@
+#include "suites/stress/tensor.hpp"
+
 #include "suites/catalogue.hpp"
 #include "suites/compute/peaks.hpp"
-#include "suites/stress/products.hpp"
 #include "suites/stress/rules.hpp"
 
 /// Matrix products for minutes on end.
 namespace gpuvet::stress {
 namespace {
-
-using kernels::NumberFormat;
-
-NumberFormat training_format(const Gpu& gpu) {
-  if (capability(gpu) >= 80) return NumberFormat::bf16;
-  return capability(gpu) >= 70 ? NumberFormat::fp16 : NumberFormat::fp32;
-}
-
-#ifdef GPUVET_WORKER
-/// The output is FP32, since a narrower one would round a small error away.
-compute::Precision long_sums(NumberFormat input) {
-  return {.name = "",
-          .input = input,
-          .output = NumberFormat::fp32,
-          .order = 4096,
-          .depth_factor = 16,
-          .relative_error = 0x1p-23,
-          .spread_error = 0x1p-7};
-}
-
-void hold_training_format(Context& context) {
-  hold_products(context, long_sums(training_format(context.gpu())));
-}
-
-void step_training_format(Context& context) {
-  step_products(context, long_sums(training_format(context.gpu())));
-}
-
-void hold_tf32(Context& context) {
-  compute::Precision precision = long_sums(NumberFormat::tf32);
-  precision.operands = kernels::Operands::positive;
-  // Tensor cores round sums towards zero, and with one sign those errors add up.
-  precision.relative_error = 0x1p-8;
-  precision.spread_error = 0;
-  hold_products(context, precision);
-}
-#endif
 
 MetricSpec product_rate(std::function<NumberFormat(const Gpu&)> format) {
   return {
@@ -64,8 +28,7 @@ Descriptor tensor() {
                  "equal it bit for bit.",
        .duration_weight = 30,
        .injects = {"wrong-product"},
-       .metrics = {product_rate(training_format)},
-       .measure = GPUVET_MEASURE(hold_training_format)},
+       .metrics = {product_rate(training_format)}},
       Load::steady);
 }
 
@@ -76,8 +39,7 @@ Descriptor tensor_tf32() {
                .duration_weight = 15,
                .injects = {"wrong-product"},
                .requirements = {.compute_capability = 80},
-               .metrics = {product_rate([](const Gpu&) { return NumberFormat::tf32; })},
-               .measure = GPUVET_MEASURE(hold_tf32)},
+               .metrics = {product_rate([](const Gpu&) { return NumberFormat::tf32; })}},
               Load::steady);
 }
 
@@ -86,8 +48,7 @@ Descriptor power_steps() {
                .method = "The products of stress.tensor, on and off in steps of 1, 0.25 and 0.05 "
                          "s. All GPUs step at the same moments.",
                .duration_weight = 15,
-               .metrics = {product_rate(training_format)},
-               .measure = GPUVET_MEASURE(step_training_format)},
+               .metrics = {product_rate(training_format)}},
               Load::varying);
 }
 

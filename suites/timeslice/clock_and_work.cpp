@@ -3,31 +3,8 @@
 #include "suites/catalogue.hpp"
 #include "suites/sharing/rules.hpp"
 
-#ifdef GPUVET_WORKER
-#include "suites/sharing/experiments.hpp"
-#endif
-
 namespace gpuvet::timeslice {
 namespace {
-
-#ifdef GPUVET_WORKER
-void measure_clock_and_work(Context& context) {
-  using namespace experiments;
-  Group group(context, 2);
-  const Order timed = by_clock(60 * millisecond_ns);
-  // The first run wakes the clocks.
-  race(group, 1, timed);
-  const Race alone = race(group, 1, timed);
-  const Race clocked = race(group, 2, timed);
-  const Race worked = race(group, 2, by_work(alone.steps));
-  record_sharing(context, group, worked);
-  record_lanes(context, clocked, "by clock", clocked.length_us());
-  record_lanes(context, worked, "by work", worked.length_us());
-  context.metric("time_by_work", worked.length_us() / alone.length_us());
-  context.metric("time_by_clock", clocked.length_us() / alone.length_us());
-  context.metric("work_by_clock", 100 * clocked.steps / 2 / alone.steps);
-}
-#endif
 
 std::string describe_clock_and_work(const Evidence& evidence) {
   const Record& record = evidence.record;
@@ -47,7 +24,7 @@ Descriptor clock_and_work() {
           .method =
               "One process runs for 60 ms alone. Then two run for 60 ms each, and then two each "
               "do the work that the one did.",
-          .kind = Kind::in_processes,
+          .execution = {.worker_context = false, .starts_processes = true},
           .requirements = sharing_rules::several_processes(),
           .metrics = {{.name = "time_by_work",
                        .unit = "x",
@@ -62,8 +39,7 @@ Descriptor clock_and_work() {
                        .counts = "what each of that pair did, of what one does alone"}},
           .assess = sharing_rules::assess,
           .note = sharing_rules::note,
-          .describe = describe_clock_and_work,
-          .measure = GPUVET_MEASURE(measure_clock_and_work)};
+          .describe = describe_clock_and_work};
 }
 
 }  // namespace gpuvet::timeslice

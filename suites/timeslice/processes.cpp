@@ -3,37 +3,8 @@
 #include "suites/catalogue.hpp"
 #include "suites/sharing/rules.hpp"
 
-#ifdef GPUVET_WORKER
-#include "suites/sharing/experiments.hpp"
-#endif
-
 namespace gpuvet::timeslice {
 namespace {
-
-#ifdef GPUVET_WORKER
-void measure_processes(Context& context, std::size_t count) {
-  using namespace experiments;
-  Group group(context, count);
-  const std::uint64_t duration_ns = 100 * millisecond_ns * count;
-  context.parameter("duration_ms", std::size_t{duration_ns / millisecond_ns});
-  const Race alone = race(group, 1, by_clock(40 * millisecond_ns));
-  const Race shared = race(group, count, by_clock(duration_ns));
-  record_sharing(context, group, shared);
-  record_lanes(context, shared, "process", 27'000);
-  // Kernels that are never interrupted have neither slices nor switches.
-  const auto record = [&](const char* name, const std::vector<double>& samples_us) {
-    if (samples_us.empty()) {
-      context.metric(name, 0);
-    } else {
-      context.duration(name, 1, samples_us);
-    }
-  };
-  record("slice", shared.analysis.slices_us);
-  record("switch", shared.analysis.switches_us);
-  context.metric("fairness", shared.analysis.fairness_percent);
-  context.metric("throughput", 100 * shared.steps_per_us() / alone.steps_per_us());
-}
-#endif
 
 std::string describe_two(const Evidence& evidence) {
   const auto figure = [&](const char* name) {
@@ -61,7 +32,7 @@ Descriptor processes(std::size_t count) {
       .method =
           "Each runs one thread that works and reads the GPU's timer. The breaks in the readings "
           "show who ran when, and so whether they ran in turn, in slices or side by side.",
-      .kind = Kind::in_processes,
+      .execution = {.worker_context = false, .starts_processes = true},
       .requirements = sharing_rules::several_processes(),
       .metrics = {{.name = "slice",
                    .unit = "us",
@@ -79,8 +50,7 @@ Descriptor processes(std::size_t count) {
                    .unit = "%",
                    .counts = "verified work, of one process's alone"}},
       .assess = sharing_rules::assess,
-      .note = sharing_rules::note,
-      .measure = GPUVET_MEASURE([=](Context& context) { measure_processes(context, count); })};
+      .note = sharing_rules::note};
 }
 
 }  // namespace

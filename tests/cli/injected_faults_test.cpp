@@ -1,4 +1,4 @@
-#include "harness/result/codec.hpp"
+#include "harness/base/json/codec.hpp"
 #include "tests/support/recorded.hpp"
 #include "tests/support/shell.hpp"
 

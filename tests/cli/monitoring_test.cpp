@@ -1,5 +1,5 @@
-#include "harness/report/summary_line.hpp"
-#include "harness/result/codec.hpp"
+#include "harness/base/json/codec.hpp"
+#include "harness/output/report/summary_line.hpp"
 #include "tests/support/recorded.hpp"
 #include "tests/support/shell.hpp"
 

@@ -18,7 +18,7 @@ TEST_F(RunCommand, ASoundNodePassesEveryCheckAndLeavesOneFile) {
   for (const Descriptor& check : catalogue()) {
     // The stand-in has no green contexts, and what the survey finds is this machine's.
     if (!is_default(check) || check.id == "concurrency.green_contexts") continue;
-    if (check.kind == Kind::across_gpus) continue;
+    if (check.execution.across_gpus) continue;
     if (is_passive(check) && !check.requirements.live && !check.requirements.nvml) continue;
     EXPECT_EQ(record_of(stored, check.id).status, Status::pass) << check.id;
   }

@@ -1,4 +1,4 @@
-#include "harness/result/series.hpp"
+#include "harness/model/result/series.hpp"
 #include "tests/support/recorded.hpp"
 #include "tests/support/shell.hpp"
 

@@ -1,7 +1,7 @@
-#include "harness/baseline/baseline.hpp"
+#include "harness/analysis/baseline/baseline.hpp"
 
+#include "harness/base/embedded.hpp"
 #include "harness/judge/merge.hpp"
-#include "harness/util/embedded.hpp"
 #include "tests/compare/made_up.hpp"
 
 namespace gpuvet::analysis {
@@ -114,7 +114,8 @@ TEST(Reference, EveryFigureHasASourceAndLiesBetweenItsFloorAndItsPhysicalLimit) 
   const Catalogue checks = catalogue();
   const Policy policy = with_defaults();
   int figures = 0;
-  for (const BaselineModel& model : parse_baseline(embedded::file("reference.json"), "").models) {
+  for (const BaselineModel& model :
+       parse_baseline(embedded::file("results-schema/reference.json"), "").models) {
     const Result result{.gpus = {rated(model)}};
     for (const BaselineFigure& figure : model.figures) {
       SCOPED_TRACE(model.name + " " + figure.check + " " + figure.metric);

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "harness/compare/comparison.hpp"
-#include "harness/result/codec.hpp"
-#include "harness/util/enum_names.hpp"
+#include "harness/analysis/compare/comparison.hpp"
+#include "harness/base/enum_names.hpp"
+#include "harness/base/json/codec.hpp"
 #include "tests/support/recorded.hpp"
 
 /// Made-up nodes, from one real GPU's result.

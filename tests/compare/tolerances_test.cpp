@@ -6,7 +6,7 @@
 #include "tests/compare/made_up.hpp"
 #include "tests/support/shell.hpp"
 
-/// Holds results-schema/noise.json to batches of ten real, healthy runs, split in two in every way.
+/// Holds the suites' noise.json to batches of ten real, healthy runs, split in two in every way.
 /// $GPUVET_RUNS names a folder to take instead.
 namespace gpuvet::analysis {
 namespace {
@@ -39,7 +39,7 @@ class Tolerances : public ShellTest, public testing::WithParamInterface<std::str
           0);
       runs = folder().path();
     }
-    runs_ = read_corpus({runs}, skim_result, pool_).runs;
+    runs_ = read_corpus({runs}, parse_result, pool_).runs;
     ASSERT_EQ(runs_.size(), 10);
   }
 

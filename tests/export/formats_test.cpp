@@ -1,6 +1,8 @@
-#include "harness/export/formats.hpp"
+#include "harness/output/export/formats.hpp"
 
-#include "harness/util/escape.hpp"
+#include <simdjson.h>
+
+#include "harness/base/escape.hpp"
 #include "tests/compare/made_up.hpp"
 #include "tests/support/shell.hpp"
 
@@ -60,7 +62,7 @@ TEST_F(Formats, NoFormatLetsAUsersTextBecomeMarkupOrControl) {
     for (const std::string& report : reports(format)) {
       EXPECT_THAT(report, AllOf(HasSubstr("1+1"), HasSubstr(read), Not(HasSubstr("\x1b"))))
           << format;
-      EXPECT_TRUE(format == "text" || is_utf8(report)) << format;
+      EXPECT_TRUE(format == "text" || simdjson::validate_utf8(report)) << format;
       if (format == "html" || format == "junit" || format == "markdown") {
         EXPECT_THAT(report, AllOf(Not(HasSubstr("<img")), Not(HasSubstr("<script>alert"))));
       }

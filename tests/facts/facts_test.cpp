@@ -1,5 +1,5 @@
-#include "harness/facts/host.hpp"
-#include "harness/facts/pci.hpp"
+#include "harness/node/host.hpp"
+#include "harness/node/pci.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace gpuvet {

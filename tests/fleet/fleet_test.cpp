@@ -1,4 +1,4 @@
-#include "harness/fleet/fleet.hpp"
+#include "harness/analysis/fleet/fleet.hpp"
 
 #include <iostream>
 #include <numbers>

@@ -1,5 +1,5 @@
 add_library(fuzz_properties STATIC properties.cpp)
-target_link_libraries(fuzz_properties PUBLIC gpuvet_descriptors)
+target_link_libraries(fuzz_properties PUBLIC gpuvet_apps gpuvet_checks)
 
 # Without libFuzzer one target is still compiled, so that it cannot rot.
 if(NOT GPUVET_FUZZ)

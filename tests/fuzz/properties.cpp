@@ -1,14 +1,14 @@
 #include "tests/fuzz/properties.hpp"
 
-#include "harness/facts/bus_id.hpp"
-#include "harness/facts/host.hpp"
+#include "harness/base/bus_id.hpp"
+#include "harness/base/input_error.hpp"
+#include "harness/base/json/codec.hpp"
 #include "harness/import/nvidia_smi.hpp"
 #include "harness/judge/judge.hpp"
-#include "harness/result/codec.hpp"
-#include "harness/result/result_file.hpp"
-#include "harness/survey/binary_formats.hpp"
-#include "harness/survey/log_scanner.hpp"
-#include "harness/util/input_error.hpp"
+#include "harness/model/result/result_file.hpp"
+#include "harness/node/host.hpp"
+#include "harness/node/survey/binary_formats.hpp"
+#include "harness/node/survey/log_scanner.hpp"
 #include "suites/catalogue.hpp"
 
 namespace gpuvet::fuzz {

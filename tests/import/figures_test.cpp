@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/util/escape.hpp"
+#include "harness/base/encoding.hpp"
+#include "harness/base/escape.hpp"
 #include "tests/support/scratch.hpp"
 
 /// All tables and reports here are made up.

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "harness/result/codec.hpp"
+#include "harness/base/json/codec.hpp"
 #include "tests/support/recorded.hpp"
 
 namespace gpuvet {

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_library(kernel_test_cases OBJECT ${sources})
-target_link_libraries(kernel_test_cases PUBLIC gpuvet_measuring GTest::gtest_main)
+target_link_libraries(kernel_test_cases PUBLIC gpuvet_worker GTest::gtest_main)
 
 add_executable(kernel_tests)
 target_link_libraries(kernel_tests kernel_test_cases gpuvet_kernels)

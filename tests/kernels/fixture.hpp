@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "harness/device/stream.hpp"
-#include "harness/util/environment.hpp"
+#include "harness/base/environment.hpp"
+#include "harness/worker/device/stream.hpp"
 
 namespace gpuvet::kernels {
 

@@ -1,4 +1,4 @@
-#include "harness/device/traces.hpp"
+#include "harness/worker/device/traces.hpp"
 #include "tests/kernels/fixture.hpp"
 
 namespace gpuvet::kernels {

@@ -1,6 +1,6 @@
-#include "harness/plan/plan.hpp"
+#include "harness/judge/plan.hpp"
 
-#include "harness/plan/selection.hpp"
+#include "harness/judge/selection.hpp"
 #include "tests/support/recorded.hpp"
 
 namespace gpuvet {

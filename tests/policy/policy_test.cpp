@@ -1,6 +1,6 @@
-#include "harness/policy/bounds.hpp"
-#include "harness/policy/derive.hpp"
-#include "harness/util/embedded.hpp"
+#include "harness/base/json/codec.hpp"
+#include "harness/model/policy/bounds.hpp"
+#include "harness/model/result/derived_policy.hpp"
 #include "tests/support/recorded.hpp"
 
 namespace gpuvet {
@@ -44,7 +44,7 @@ TEST(Policy, WhatWouldNotActAsMeantIsRefused) {
 
 TEST(Policy, TheDefaultIsValidAndGivesEverySource) {
   for (const Tolerance& rule :
-       parse_policy(embedded::file("default-policy.json"), "", catalogue()).tolerances) {
+       parse_policy(to_json_document(with_defaults()), "", catalogue()).tolerances) {
     EXPECT_NE(rule.source, "") << rule.check;
   }
 }

@@ -1,8 +1,8 @@
-#include "harness/probe/nvml_api.hpp"
+#include "harness/worker/probe/nvml_api.hpp"
 
 #include <gtest/gtest.h>
 
-#include "harness/result/health.hpp"
+#include "harness/model/facts/health.hpp"
 
 #if __has_include(<nvml.h>)
 #define NVML_NO_UNVERSIONED_FUNC_DEFS

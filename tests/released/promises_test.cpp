@@ -1,4 +1,4 @@
-#include "harness/util/json.hpp"
+#include "harness/base/json/json.hpp"
 #include "tests/support/shell.hpp"
 
 /// Each .tar.gz in this folder holds the names that one release offered, and files that it wrote.

@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "harness/plan/selection.hpp"
-#include "harness/result/codec.hpp"
-#include "harness/result/journal.hpp"
-#include "harness/util/json.hpp"
+#include "harness/base/json/codec.hpp"
+#include "harness/base/json/json.hpp"
+#include "harness/judge/selection.hpp"
+#include "harness/model/result/journal.hpp"
 #include "tests/support/recorded.hpp"
 
 namespace gpuvet {

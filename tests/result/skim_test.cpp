@@ -1,15 +1,15 @@
-#include "harness/result/codec.hpp"
-#include "harness/result/redact.hpp"
-#include "harness/util/embedded.hpp"
-#include "harness/util/escape.hpp"
-#include "harness/util/json.hpp"
+#include "harness/base/embedded.hpp"
+#include "harness/base/escape.hpp"
+#include "harness/base/json/codec.hpp"
+#include "harness/base/json/json.hpp"
+#include "harness/model/result/redact.hpp"
 #include "tests/support/recorded.hpp"
 
 namespace gpuvet {
 namespace {
 
 std::string skim_refusal(const std::string& text) {
-  return refusal([&] { skim_result(text, "r.json"); });
+  return refusal([&] { parse_result(text, "r.json"); });
 }
 
 TEST(Skim, ReadsWhatTheFullReaderDoesHoweverTheFileWasSaved) {
@@ -18,12 +18,12 @@ TEST(Skim, ReadsWhatTheFullReaderDoesHoweverTheFileWasSaved) {
   for (const std::string& saved :
        {text, sorted_keys, "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n"),
         "[1/56] driver.init: pass\n{\"level\": \"info\"}\n" + text + "gpuvet: done }\n"}) {
-    EXPECT_TRUE(to_json_document(skim_result(saved, "r.json")) == text) << saved.substr(0, 50);
+    EXPECT_TRUE(to_json_document(parse_result(saved, "r.json")) == text) << saved.substr(0, 50);
   }
 }
 
 TEST(Skim, MissesNoKeyThatTheSchemaRequires) {
-  const Json schema = Json::parse(embedded::file("result.schema.json"));
+  const Json schema = Json::parse(embedded::file("results-schema/result.schema.json"));
   Result small = recorded();
   Record record = record_of(small, "timeslice.two_processes");
   record.findings = {finding("gpu.busy", "Busy.")};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/probe/nvml_api.hpp"
+#include "harness/worker/probe/nvml_api.hpp"
 #include "tests/stand_in/settings.hpp"
 
 struct gpuvet::nvml::DeviceHandle {

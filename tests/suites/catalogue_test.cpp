@@ -1,7 +1,7 @@
 #include <set>
 
-#include "harness/knowledge/driver_facts.hpp"
-#include "harness/report/catalogue_text.hpp"
+#include "harness/model/knowledge/driver_facts.hpp"
+#include "harness/output/report/catalogue_text.hpp"
 #include "tests/support/recorded.hpp"
 
 namespace gpuvet {

@@ -1,4 +1,4 @@
-#include "harness/plan/plan.hpp"
+#include "harness/judge/plan.hpp"
 #include "tests/support/recorded.hpp"
 
 /// Made-up facts. tests/cli/driver_faults_test.cpp has the faults that a library can act out.

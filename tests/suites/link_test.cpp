@@ -1,4 +1,4 @@
-#include "harness/report/text_report.hpp"
+#include "harness/output/report/text_report.hpp"
 #include "tests/support/recorded.hpp"
 
 namespace gpuvet {

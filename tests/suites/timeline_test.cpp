@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "harness/util/statistics.hpp"
+#include "harness/base/statistics.hpp"
 #include "tests/support/recorded.hpp"
 
 namespace gpuvet::timeline {

@@ -5,7 +5,8 @@
 #include <filesystem>
 #include <thread>
 
-#include "harness/result/channel.hpp"
+#include "harness/base/process/channel.hpp"
+#include "harness/model/result/messages.hpp"
 
 /// A worker whose behaviour is the name of the check that it is asked for: "fake.crash_2" crashes.
 namespace gpuvet {
@@ -78,7 +79,8 @@ void answer(const Request& request) {
 }
 
 void serve_checks() {
-  while (const auto line = channel::receive()) answer(from_json_text<Request>(*line, "request"));
+  Connection parent = channel::from_parent();
+  while (const auto line = parent.await_line()) answer(from_json_text<Request>(*line, "request"));
 }
 
 }  // namespace

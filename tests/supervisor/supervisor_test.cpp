@@ -1,8 +1,8 @@
-#include "harness/supervisor/supervisor.hpp"
+#include "harness/run/supervisor/supervisor.hpp"
 
 #include <set>
 
-#include "harness/util/stopwatch.hpp"
+#include "harness/base/stopwatch.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace gpuvet {
@@ -11,7 +11,7 @@ namespace {
 struct FakeRun {
   Strings behaviours;
   std::vector<int> numa_nodes{-1};
-  Kind kind = Kind::on_gpu;
+  Execution execution;
   Listener listener{.started = [](const Record&) {},
                     .advanced = [](const Record&) {},
                     .finished = [](const Record&) {}};
@@ -29,7 +29,7 @@ std::vector<Record> supervised(const FakeRun& run) {
     const bool ends =
         !any_glob_matches({"hang*", "stuck*", "fork*", "close*", "chatter*", "endless*"}, how);
     checks.push_back(
-        {.id = "fake." + how, .kind = run.kind, .deadline_seconds = ends ? 600.0 : 4.0});
+        {.id = "fake." + how, .execution = run.execution, .deadline_seconds = ends ? 600.0 : 4.0});
     for (const Gpu& gpu : result.gpus) {
       result.checks.push_back({.id = "fake." + how, .gpus = {gpu.index}, .stop = interrupted()});
     }
@@ -105,7 +105,7 @@ TEST(Supervisor, AWorkerThatOutlivesSigkillCostsItsGpu) {
 }
 
 TEST(Supervisor, GpusRunAtOnceUnlessTheyShareTheWayToTheHost) {
-  const auto most_at_once = [](Kind kind) {
+  const auto most_at_once = [](Execution execution) {
     std::size_t most = 0;
     std::set<int> running;
     const Listener counter{
@@ -117,42 +117,44 @@ TEST(Supervisor, GpusRunAtOnceUnlessTheyShareTheWayToTheHost) {
         .finished = [&](const Record& record) { running.erase(record.gpus.front()); }};
     EXPECT_THAT(outcomes({.behaviours = {"slow"},
                           .numa_nodes = {0, 0, 1, 1},
-                          .kind = kind,
+                          .execution = execution,
                           .listener = counter}),
                 testing::Each("measured"));
     return most;
   };
-  EXPECT_EQ(most_at_once(Kind::on_gpu), 4U);
-  EXPECT_EQ(most_at_once(Kind::on_host_link), 2U);
+  EXPECT_EQ(most_at_once(Execution{}), 4U);
+  EXPECT_EQ(most_at_once(Execution{.uses_host_link = true}), 2U);
 }
 
 TEST(Supervisor, EightGpusAreInOneCheckAtOneTime) {
-  for (const Kind kind : {Kind::on_gpu, Kind::together}) {
+  for (const Execution execution : {Execution{}, Execution{.starts_together = true}}) {
     const Scratch place;
     setenv("MEETING_PLACE", place.path().c_str(), 1);
-    EXPECT_EQ(outcomes({.behaviours = {"meet"}, .numa_nodes = std::vector(8, 0), .kind = kind}),
-              Strings(8, "measured"));
+    EXPECT_EQ(
+        outcomes({.behaviours = {"meet"}, .numa_nodes = std::vector(8, 0), .execution = execution}),
+        Strings(8, "measured"));
   }
 }
 
 TEST(Supervisor, ACheckAcrossGpusHasOneWorkerThatSeesThemAll) {
-  const auto records =
-      supervised({.behaviours = {"good"}, .numa_nodes = {0, 0, 1}, .kind = Kind::across_gpus});
+  const auto records = supervised(
+      {.behaviours = {"good"}, .numa_nodes = {0, 0, 1}, .execution = {.across_gpus = true}});
   EXPECT_EQ(records[0].details.at("visible"), Value(std::string("GPU-0,GPU-1,GPU-2")));
   EXPECT_EQ(records[0].details, records[2].details);
 }
 
 TEST(Supervisor, DeadlinesGrowWithTheNumberOfGpus) {
-  const auto waited = [](std::size_t gpus, Kind kind) {
+  const auto waited = [](std::size_t gpus, Execution execution) {
     const Record last =
-        supervised({.behaviours = {"hang"}, .numa_nodes = std::vector(gpus, 0), .kind = kind})
+        supervised(
+            {.behaviours = {"hang"}, .numa_nodes = std::vector(gpus, 0), .execution = execution})
             .back();
     EXPECT_GE(last.seconds, 0.4);
     return stop_of(last).summary;
   };
-  EXPECT_THAT(waited(1, Kind::on_gpu), HasSubstr(" 0.4 s."));
-  EXPECT_THAT(waited(8, Kind::on_gpu), HasSubstr(" 1.1 s."));
-  EXPECT_THAT(waited(8, Kind::across_gpus), HasSubstr(" 3.2 s."));
+  EXPECT_THAT(waited(1, Execution{}), HasSubstr(" 0.4 s."));
+  EXPECT_THAT(waited(8, Execution{}), HasSubstr(" 1.1 s."));
+  EXPECT_THAT(waited(8, Execution{.across_gpus = true}), HasSubstr(" 3.2 s."));
 }
 
 TEST(Supervisor, ACheckThatReportsProgressForEverStillEndsAndKeepsWhatItSent) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/result/result.hpp"
+#include "harness/model/result/result.hpp"
 
 namespace gpuvet {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "harness/judge/judge.hpp"
-#include "harness/policy/policy_file.hpp"
-#include "harness/result/result_file.hpp"
+#include "harness/model/check/policy_file.hpp"
+#include "harness/model/result/result_file.hpp"
 #include "suites/catalogue.hpp"
 #include "tests/support/scratch.hpp"
 

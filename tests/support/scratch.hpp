@@ -9,9 +9,9 @@
 #include <functional>
 #include <string>
 
-#include "harness/util/files.hpp"
-#include "harness/util/input_error.hpp"
-#include "harness/util/text.hpp"
+#include "harness/base/files.hpp"
+#include "harness/base/input_error.hpp"
+#include "harness/base/text.hpp"
 
 namespace gpuvet {
 

@@ -2,8 +2,8 @@
 
 #include <sys/wait.h>
 
-#include "harness/result/result_file.hpp"
-#include "harness/util/stopwatch.hpp"
+#include "harness/base/stopwatch.hpp"
+#include "harness/model/result/result_file.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace gpuvet {

@@ -1,7 +1,7 @@
 #include <random>
 
-#include "harness/survey/binary_formats.hpp"
-#include "harness/survey/log_scanner.hpp"
+#include "harness/node/survey/binary_formats.hpp"
+#include "harness/node/survey/log_scanner.hpp"
 #include "tests/fuzz/properties.hpp"
 #include "tests/import/made_up_report.hpp"
 #include "tests/support/scratch.hpp"

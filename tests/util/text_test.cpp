@@ -1,10 +1,10 @@
-#include "harness/util/text.hpp"
+#include "harness/base/text.hpp"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 
-#include "harness/util/statistics.hpp"
+#include "harness/base/statistics.hpp"
 
 namespace gpuvet {
 namespace {

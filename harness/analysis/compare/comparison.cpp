@@ -1,0 +1,139 @@
+#include "harness/analysis/compare/comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "harness/analysis/compare/matching.hpp"
+
+namespace gpuvet::analysis {
+namespace {
+
+/// More GPUs than a node has are listed only where they moved.
+constexpr std::size_t most_listed_in_full = 16;
+
+bool was_compared(const Change& change) {
+  return change.estimate.call != Call::not_comparable;
+}
+
+/// A figure that one side lacks is news only if its check gives no note of its own.
+bool needs_note(const Change& change, const Pairing& pairing) {
+  if (was_compared(change) || change.before.count == 0) return false;
+  return change.after.count > 0 || std::ranges::any_of(pairing.changes, [&](const Change& other) {
+           return other.series->check == change.series->check && other.after.count > 0;
+         });
+}
+
+void note_what_was_not_compared(const Pairing& pairing, Notes& notes) {
+  if (std::ranges::none_of(pairing.changes, was_compared)) {
+    std::set<std::string> reasons;
+    for (const Change& change : pairing.changes) reasons.insert(change.reason);
+    notes.push_back({.finding = finding("compare.nothing",
+                                        fmt::format("No figure of {} could be compared.",
+                                                    model_text(*pairing.after_model)),
+                                        {reasons.begin(), reasons.end()}),
+                     .place = pairing.place});
+    return;
+  }
+  for (const Change& change : pairing.changes) {
+    if (!needs_note(change, pairing)) continue;
+    notes.push_back({.finding = finding("compare.not_comparable",
+                                        fmt::format("{} is not comparable: {}.",
+                                                    figure_name(*change.series), change.reason)),
+                     .place = pairing.place,
+                     .check = change.series->check,
+                     .metric = change.series->metric});
+  }
+  if (pairing.basis != Basis::other_model) return;
+  notes.push_back({.finding = finding("compare.other_model",
+                                      fmt::format("{} and {} are shown side by side, unjudged.",
+                                                  model_text(*pairing.before_model),
+                                                  model_text(*pairing.after_model)),
+                                      {difference(*pairing.before_model, *pairing.after_model)}),
+                   .place = pairing.place});
+}
+
+/// What a later run found of itself as a whole, such as a check that its policy misses.
+void note_run_faults(const Corpus& after, Notes& notes) {
+  for (const Digest& run : after.runs) {
+    Verdict explained = Verdict::pass;
+    for (const Note& fault : run.faults) {
+      if (!fault.check.empty()) continue;
+      notes.push_back(fault);
+      explained = std::max(explained, verdict_for(effect_of(fault.finding)));
+    }
+    for (const Card& card : run.cards) {
+      for (const Checked& checked : card.checks) {
+        explained = std::max(explained, verdict_for(checked.status, checked.required));
+      }
+    }
+    if (run.verdict <= explained) continue;
+    const Finding found = finding("compare.not_passing", run.source + " did not pass.");
+    notes.push_back({.finding = with_effect(found, effect_for(run.verdict)),
+                     .place = {.hostname = run.hostname}});
+  }
+}
+
+bool is_all_undecided(const std::vector<Pairing>& pairings) {
+  return std::ranges::all_of(pairings, [](const Pairing& pairing) {
+    return std::ranges::all_of(pairing.changes, [](const Change& change) {
+      return !was_compared(change) || change.estimate.call == Call::undecided;
+    });
+  });
+}
+
+void keep_what_moved(std::vector<Pairing>& pairings) {
+  for (Pairing& pairing : pairings) {
+    if (pairing.basis != Basis::same_gpu) continue;
+    std::erase_if(pairing.changes, [](const Change& change) {
+      return !is_loss(change.estimate.call) && change.estimate.call != Call::better;
+    });
+  }
+  std::erase_if(pairings, [](const Pairing& pairing) { return pairing.changes.empty(); });
+}
+
+}  // namespace
+
+Comparison compare(const Corpus& before, const Corpus& after) {
+  Comparison comparison{.before = provenance_of(before.runs), .after = provenance_of(after.runs)};
+  Notes& notes = comparison.notes;
+  const std::vector<Sightings> earlier = histories_of(before.runs);
+  const std::vector<Sightings> later = histories_of(after.runs);
+  const std::vector<Match> matches = match_cards(earlier, later);
+  comparison.stack = compare_stacks(matches);
+  compare_inventory(before, after, comparison);
+
+  std::size_t tests = 0;
+  for (const Sightings& history : later) tests += newest_card(history).figures.size();
+  const double deviations = deviations_for_tests(tests);
+  std::vector<Pairing> pairings;
+  for (const Match& match : matches) {
+    compare_checks(match, notes);
+    Pairing pairing = compare_figures(match, deviations, notes);
+    if (pairing.changes.empty()) continue;
+    note_what_was_not_compared(pairing, notes);
+    pairings.push_back(std::move(pairing));
+  }
+  if (pairings.empty()) {
+    notes.push_back({.finding = finding("compare.nothing", "There are no figures to compare.")});
+  }
+  comparison.pairings = pool_nodes(pairings, notes);
+  if (is_all_undecided(pairings) && is_all_undecided(comparison.pairings) && notes.empty()) {
+    notes.push_back({.finding = finding("compare.undecided", "Every figure is undecided.")});
+  }
+  if (!comparison.pairings.empty() && pairings.size() > most_listed_in_full) {
+    keep_what_moved(pairings);
+  }
+  std::ranges::move(pairings, std::back_inserter(comparison.pairings));
+
+  note_run_faults(after, notes);
+  for (const Corpus* side : {&before, &after}) {
+    std::ranges::move(unread_notes(*side), std::back_inserter(notes));
+  }
+  settle(notes);
+  comparison.verdict = verdict_of(notes);
+  return comparison;
+}
+
+}  // namespace gpuvet::analysis

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "harness/analysis/digest/corpus.hpp"
+#include "harness/analysis/noise/estimate.hpp"
+
+namespace gpuvet::analysis {
+
+enum class Basis : std::uint8_t { same_gpu, same_nodes, same_model, other_model };
+constexpr auto names(Basis /*unused*/) {
+  return std::array{"same_gpu", "same_nodes", "same_model", "other_model"};
+}
+
+/// One side of one figure, beyond its centre.
+struct Extent {
+  /// Runs of one GPU, or GPUs. Zero where the figure was not measured.
+  std::size_t count = 0;
+  /// The 10th and 90th percentiles.
+  double low = 0;
+  double high = 0;
+  /// Of the physical limit; zero where none is known.
+  double share = 0;
+};
+
+struct Change {
+  const Series* series = nullptr;
+  Estimate estimate;
+  Extent before;
+  Extent after;
+  /// Why the figures are not comparable, or what differs beside the model.
+  std::string reason;
+};
+
+/// GPUs that are held against each other.
+struct Pairing {
+  Basis basis = Basis::same_gpu;
+  /// As much of it as the later GPUs have in common.
+  Place place;
+  const Model* before_model = nullptr;
+  const Model* after_model = nullptr;
+  std::size_t before_cards = 1;
+  std::size_t after_cards = 1;
+  std::vector<Change> changes;
+};
+
+struct StackChange {
+  std::string setting;
+  std::string before;
+  std::string after;
+  /// Empty between different machines.
+  Strings places;
+};
+
+struct Comparison {
+  Provenance before;
+  Provenance after;
+  /// Among many GPUs, a single one is listed only with the figures that moved.
+  std::vector<Pairing> pairings;
+  std::vector<StackChange> stack;
+  Notes notes;
+  Verdict verdict = Verdict::incomplete;
+};
+
+/// Both must come from one Pool, which must outlive the comparison.
+Comparison compare(const Corpus& before, const Corpus& after);
+
+}  // namespace gpuvet::analysis

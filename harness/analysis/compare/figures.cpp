@@ -1,0 +1,167 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "harness/analysis/compare/matching.hpp"
+#include "harness/analysis/digest/cause.hpp"
+#include "harness/analysis/digest/column.hpp"
+
+namespace gpuvet::analysis {
+namespace {
+
+Extent extent_of(const Column& column) {
+  return {.count = column.sample.values.size(),
+          .low = quantile(column.sample.values, 0.1),
+          .high = quantile(column.sample.values, 0.9),
+          .share = column.shares.empty() ? 0 : mid_mean(column.shares)};
+}
+
+/// The same series, or else the same metric measured in another way.
+Columns::const_iterator counterpart(const Columns& columns, const Series* series) {
+  if (const auto same = columns.find(series); same != columns.end()) return same;
+  return std::ranges::find_if(columns, [&](const auto& entry) {
+    return entry.first->check == series->check && entry.first->metric == series->metric;
+  });
+}
+
+Change unestimated(const Series* series, const Column* before, const Column* after,
+                   std::string reason) {
+  Change change{.series = series, .reason = std::move(reason)};
+  change.estimate.call = Call::not_comparable;
+  if (before != nullptr) {
+    change.before = extent_of(*before);
+    change.estimate.before = mid_mean(before->sample.values);
+  }
+  if (after != nullptr) {
+    change.after = extent_of(*after);
+    change.estimate.after = mid_mean(after->sample.values);
+  }
+  return change;
+}
+
+void add_loss(Notes& notes, const Change& change, const Place& place, const Sighting& slow,
+              const Column& before) {
+  Note note = loss_note(change, place);
+  std::ranges::move(likely_causes(slow, before.sources, change.series->check, "before"),
+                    std::back_inserter(note.finding.evidence));
+  notes.push_back(std::move(note));
+}
+
+/// The middle of several runs hides a loss that comes and goes.
+void note_slow_runs(Notes& notes, const Series* series, const Column& before, const Column& after,
+                    const Yardstick& by) {
+  Strings slow;
+  for (std::size_t i = 0; i < after.sources.size(); ++i) {
+    const Estimate alone = between_runs(before.sample, {.values = {after.sample.values[i]}}, by);
+    if (alone.call != Call::worse) continue;
+    slow.push_back(fmt::format("{}: {}", after.sources[i].run->source, change_text(alone.change)));
+  }
+  if (slow.empty()) return;
+  const std::string summary = fmt::format("{} is worse in {} of {} runs.", figure_name(*series),
+                                          slow.size(), after.sources.size());
+  notes.push_back({.finding = finding("compare.unsteady", summary, slow),
+                   .place = after.sources.back().card->place,
+                   .check = series->check,
+                   .metric = series->metric});
+}
+
+/// The middle of many cards hides a few slow ones. As many as there were before are no news.
+void note_slow_cards(Notes& notes, const Series* series, const Column& before, const Column& after,
+                     const Yardstick& by) {
+  const auto alone = [&](double value) {
+    return between_cards(before.sample, {.values = {value}}, by);
+  };
+  // The interval does not hang on the one value, and is costly among thousands of cards.
+  const Estimate bar = alone(after.sample.values.front());
+  const auto is_slow = [&](double value) {
+    return loss_of(log_of(value) - log_of(bar.before), by.better) > std::max(bar.margin, bar.gap);
+  };
+  const auto count = [&](const Column& column) {
+    return static_cast<double>(std::ranges::count_if(column.sample.values, is_slow));
+  };
+  const double expected = count(before) * static_cast<double>(after.sources.size()) /
+                          static_cast<double>(before.sources.size());
+  if (count(after) <= expected + (3 * std::sqrt(expected))) return;
+  for (std::size_t i = 0; i < after.sources.size(); ++i) {
+    if (!is_slow(after.sample.values[i])) continue;
+    const Change change{.series = series, .estimate = alone(after.sample.values[i])};
+    add_loss(notes, change, after.sources[i].card->place, after.sources[i], before);
+  }
+}
+
+void estimate(Change& change, const Pairing& pairing, const Column& before, const Column& after,
+              double deviations, Notes& notes) {
+  const Series* series = change.series;
+  const Yardstick by{.noise = series->noise, .better = series->better, .deviations = deviations};
+  const bool same_gpu = pairing.basis == Basis::same_gpu;
+  change.estimate = (same_gpu ? between_runs : between_cards)(before.sample, after.sample, by);
+  if (by.noise.effect < Effect::warn) return;
+  if (is_loss(change.estimate.call)) {
+    add_loss(notes, change, pairing.place, after.sources.back(), before);
+  } else if (after.sources.size() > 1 && by.noise.effect == Effect::fail) {
+    (same_gpu ? note_slow_runs : note_slow_cards)(notes, series, before, after, by);
+  }
+}
+
+}  // namespace
+
+Note loss_note(const Change& change, const Place& place) {
+  const Series& series = *change.series;
+  const Estimate& estimate = change.estimate;
+  Finding found = finding(
+      estimate.call == Call::worse ? "compare.regression" : "compare.changed",
+      fmt::format("{} went from {} to {} ({}).", figure_name(series), figure_text(estimate.before),
+                  amount_text(estimate.after, series.unit), change_text(estimate.change)),
+      {fmt::format("the interval is {}; a change of {:.3g}% matters", interval_text(estimate),
+                   percent_of(estimate.gap))});
+  const Effect effect = std::min(effect_of(found), series.noise.effect);
+  return {.finding = with_effect(std::move(found), effect),
+          .place = place,
+          .check = series.check,
+          .metric = series.metric,
+          .weight = loss_of(estimate.change, series.better)};
+}
+
+Pairing compare_figures(const Match& match, double deviations, Notes& notes) {
+  const bool same_gpu = match.basis == Basis::same_gpu;
+  const auto columns = [&](const Histories& side) {
+    return same_gpu ? columns_by_run(*side.front()) : columns_by_card(side);
+  };
+  const Columns before = columns(match.before);
+  const Columns after = columns(match.after);
+  const Model* model = newest_card(*match.after.front()).model;
+  Pairing pairing{
+      .basis = match.basis,
+      .place = common_place(match.after),
+      .before_model = match.before.empty() ? model : newest_card(*match.before.front()).model,
+      .after_model = model,
+      .before_cards = match.before.size(),
+      .after_cards = match.after.size()};
+  for (const auto& [series, later] : after) {
+    const auto earlier = counterpart(before, series);
+    if (earlier == before.end()) {
+      pairing.changes.push_back(unestimated(series, nullptr, &later, "it was not measured before"));
+      continue;
+    }
+    Change& change = pairing.changes.emplace_back(
+        unestimated(series, &earlier->second, &later, difference(*earlier->first, *series)));
+    if (match.basis == Basis::other_model) {
+      // Sizes follow the model, so parameters may differ.
+      if (earlier->first->version != series->version || earlier->first->unit != series->unit) {
+        continue;
+      }
+      change.estimate.call = Call::side_by_side;
+      change.estimate.change = log_of(change.estimate.after) - log_of(change.estimate.before);
+      continue;
+    }
+    if (pairing.before_model != model) change.reason = difference(*pairing.before_model, *model);
+    if (change.reason.empty()) estimate(change, pairing, earlier->second, later, deviations, notes);
+  }
+  for (const auto& [series, earlier] : before) {
+    if (counterpart(after, series) != after.end()) continue;
+    pairing.changes.push_back(unestimated(series, &earlier, nullptr, "it was not measured now"));
+  }
+  return pairing;
+}
+
+}  // namespace gpuvet::analysis

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+
+#include "harness/analysis/digest/history.hpp"
+#include "harness/analysis/noise/estimate.hpp"
+
+namespace gpuvet::analysis {
+
+/// All the values of one series, with where each comes from.
+struct Column {
+  Sample sample;
+  Sightings sources;
+  /// Of those that have a physical limit.
+  Numbers shares;
+  /// Of those that were imported with repeats.
+  Numbers repeat_deviations;
+};
+using Columns = std::map<const Series*, Column, InOrder>;
+
+/// A value for each run of one card.
+Columns columns_by_run(const Sightings& history);
+/// A value for each card: the centre of its runs.
+Columns columns_by_card(const Histories& histories);
+
+/// Where the values of a column lie.
+struct Crowd {
+  /// In the figure's unit.
+  double centre = 0;
+  /// Logarithms: the deviation, and the loss beyond which a card does not belong.
+  double deviation = 0;
+  double allowance = 0;
+};
+
+Crowd crowd_of(const Sample& sample, const Yardstick& by);
+
+inline double loss_against(const Crowd& crowd, double value, Better better) {
+  return loss_of(log_of(value) - log_of(crowd.centre), better);
+}
+
+/// "4,630 GB/s".
+std::string amount_text(double value, const std::string& unit);
+
+}  // namespace gpuvet::analysis

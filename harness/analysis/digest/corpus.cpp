@@ -1,0 +1,159 @@
+#include "harness/analysis/digest/corpus.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <malloc.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <future>
+#include <set>
+#include <tuple>
+
+#include "harness/base/file_descriptor.hpp"
+#include "harness/base/files.hpp"
+#include "harness/base/input_error.hpp"
+#include "harness/base/json/json_text.hpp"
+#include "harness/base/sorting.hpp"
+
+namespace gpuvet::analysis {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// As in `gpuvet fleet . > report.html`, where the shell has made the file already.
+bool is_our_output(const fs::path& path) {
+  struct stat file{};
+  struct stat output{};
+  return stat(path.c_str(), &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+         file.st_size == 0 && file.st_dev == output.st_dev && file.st_ino == output.st_ino;
+}
+
+void list_folder(const fs::path& folder, Corpus& corpus, std::set<fs::path>& visited) {
+  std::error_code error;
+  // Links may lead in a circle.
+  if (!visited.insert(fs::canonical(folder, error)).second && !error) return;
+  std::set<fs::path> entries;
+  for (fs::directory_iterator next(folder, error); !error && next != fs::directory_iterator();
+       next.increment(error)) {
+    entries.insert(next->path());
+  }
+  const auto refuse = [&](const fs::path& path, const std::string& cause) {
+    corpus.unread.push_back({.path = path, .message = path.string() + ": " + cause});
+  };
+  if (error) refuse(folder, "cannot be read: " + error.message());
+  for (const fs::path& entry : entries) {
+    if (entry.filename().string().starts_with('.') || is_our_output(entry)) continue;
+    if (fs::is_directory(entry, error)) {
+      list_folder(entry, corpus, visited);
+    } else if (fs::is_regular_file(entry, error)) {
+      corpus.files.push_back(entry);
+    } else {
+      // Opening a pipe would wait for a writer.
+      refuse(entry, "is a broken link, or not a plain file");
+    }
+  }
+}
+
+/// A large fleet does not fit the page cache, and the disk should work while we parse.
+void fetch_early(const std::string& path) {
+  // Opening a pipe would wake its writer.
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return;
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file) posix_fadvise(file.get(), 0, most_json_bytes, POSIX_FADV_WILLNEED);
+}
+
+/// Each file needs the same few large buffers. Given back to the kernel in between, they would cost
+/// a third of the time in page faults.
+void keep_freed_memory() {
+  constexpr int most_bytes = 32 << 20;
+  mallopt(M_MMAP_THRESHOLD, most_bytes);
+  mallopt(M_TRIM_THRESHOLD, 2 * most_bytes);
+}
+
+/// "08:02:20Z" must come before "08:02:20.5Z", and equal "08:02:20+00:00".
+std::string_view instant_of(const Digest& run) {
+  return std::string_view(run.started).substr(0, run.started.find_first_of("Z+"));
+}
+
+[[noreturn]] void refuse_empty(const Strings& paths, const Corpus& corpus) {
+  if (corpus.unread.empty()) throw InputError(join(paths, ", ") + ": holds no results");
+  Strings messages;
+  for (const Unread& file : corpus.unread) {
+    if (messages.size() < 10) messages.push_back(file.message);
+  }
+  throw InputError(join(messages, "\n"));
+}
+
+}  // namespace
+
+Corpus read_corpus(const Strings& paths, const ResultReader& reader, Pool& pool) {
+  keep_freed_memory();
+  Corpus corpus;
+  std::set<fs::path> visited;
+  for (const std::string& path : paths) {
+    if (access(path.c_str(), F_OK) != 0) {
+      throw InputError(fmt::format("{}: cannot be read: {}", path, system_error_text()));
+    }
+    if (fs::is_directory(path)) {
+      corpus.from_folder = true;
+      list_folder(path, corpus, visited);
+    } else {
+      corpus.files.push_back(path);
+    }
+  }
+  // A copy would narrow an interval as if it were another run.
+  std::set<std::pair<std::size_t, std::size_t>> seen;
+  for (std::size_t next = 0; const std::string& path : corpus.files) {
+    constexpr std::size_t files_ahead = 8;
+    if (++next + files_ahead < corpus.files.size()) fetch_early(corpus.files[next + files_ahead]);
+    try {
+      const std::string text = read_file(path);
+      const Digest digest = digest_of(reader(text, path), path, pool);
+      const std::pair identity(text.size(), std::hash<std::string>{}(text));
+      // Another thread allocates what lasts, because malloc gives it a heap of its own. Among the
+      // results' short-lived pieces it would break up this one, and slow each file more.
+      std::async([&] {
+        if (seen.insert(identity).second) corpus.runs.push_back(digest);
+      }).get();
+    } catch (const InputError& error) {
+      corpus.unread.push_back({.path = path, .message = error.what()});
+    }
+  }
+  if (corpus.runs.empty()) refuse_empty(paths, corpus);
+  // Of two results from the same second, the worse counts as the newer.
+  sort_stably(corpus.runs, {},
+              [](const Digest& run) { return std::pair(instant_of(run), run.verdict); });
+  return corpus;
+}
+
+void hide_paths(Corpus& corpus) {
+  int number = 0;
+  for (Digest& run : corpus.runs) run.source = fmt::format("file {}", ++number);
+  for (Unread& file : corpus.unread) {
+    file.path = fmt::format("file {}", ++number);
+    // The parser's message quotes the file.
+    file.message = file.path + ": its name and the cause are redacted";
+  }
+}
+
+void refuse_injected(const Corpus& corpus) {
+  for (const Digest& run : corpus.runs) {
+    if (run.injected.empty()) continue;
+    throw InputError(fmt::format("{}: it is from a run with --inject {}, and cannot be a baseline",
+                                 run.source, printable(run.injected)));
+  }
+}
+
+Notes unread_notes(const Corpus& corpus) {
+  Notes notes;
+  for (const Unread& file : corpus.unread) {
+    notes.push_back(
+        {.finding = finding("input.unreadable", file.path + " was left out.", {file.message}),
+         .weight = fault_weight});
+  }
+  return notes;
+}
+
+}  // namespace gpuvet::analysis

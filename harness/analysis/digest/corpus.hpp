@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "harness/analysis/digest/history.hpp"
+
+namespace gpuvet::analysis {
+
+/// A file that should have been a result.
+struct Unread {
+  std::string path;
+  /// Starts with the path.
+  std::string message;
+};
+
+/// The results under some paths.
+struct Corpus {
+  /// Oldest first.
+  std::vector<Digest> runs;
+  std::vector<Unread> unread;
+  /// Every file that was found, read or not.
+  Strings files;
+  bool from_folder = false;
+};
+
+/// Makes a result of a file's text and path. Throws InputError, starting with the path.
+using ResultReader = std::function<Result(const std::string&, const std::string&)>;
+
+/// Reads files, and folders with all below them except what is hidden. Copies of one file count
+/// once. Throws InputError for a path that does not exist, and if nothing could be read.
+Corpus read_corpus(const Strings& paths, const ResultReader& reader, Pool& pool);
+
+/// Replaces the names of files, which often hold a host's name, by numbers.
+void hide_paths(Corpus& corpus);
+
+/// Throws InputError if a fault was injected into one of the runs.
+void refuse_injected(const Corpus& corpus);
+
+/// A finding for each file that was not read.
+Notes unread_notes(const Corpus& corpus);
+
+}  // namespace gpuvet::analysis

@@ -1,0 +1,133 @@
+#include "harness/analysis/digest/digest.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "harness/analysis/noise/robust.hpp"
+#include "harness/model/check/clock_causes.hpp"
+
+namespace gpuvet::analysis {
+namespace {
+
+std::uint16_t middle_of(const std::optional<Spread>& spread) {
+  if (!spread || !std::isfinite(spread->median)) return 0;
+  return static_cast<std::uint16_t>(std::clamp(std::round(spread->median), 0.0, 65535.0));
+}
+
+const std::string* hindrance_of(const Result& result, const Record& record, Pool& pool) {
+  const Policy no_policy;
+  const Evidence evidence = evidence_for(result, record, no_policy);
+  if (!evidence.conditions.clock_events.empty()) {
+    if (const auto slowdown = protective_slowdown(evidence)) return pool.text(slowdown->summary);
+  }
+  if (const auto busy = sharing(evidence.conditions)) return pool.text(busy->summary);
+  if (evidence.conditions.numa_error.empty()) return nullptr;
+  return pool.text("Host memory was not on the GPU's NUMA node.");
+}
+
+Checked checked_of(const Result& result, const Record& record, Pool& pool) {
+  Checked checked{.id = pool.text(record.id), .status = record.status, .required = record.required};
+  if (!record.conditions) return checked;
+  checked.hindrance = hindrance_of(result, record, pool);
+  checked.sm_clock_mhz = middle_of(record.conditions->sm_clock_mhz);
+  checked.memory_clock_mhz = middle_of(record.conditions->memory_clock_mhz);
+  checked.temperature_c = middle_of(record.conditions->temperature_c);
+  return checked;
+}
+
+/// A table's rows are runs of their own, unlike the samples within one of our checks.
+float repeat_deviation(const Record& record, const Metric& metric) {
+  if (!is_imported(record) || metric.samples.size() < 8) return 0;
+  Numbers residuals;
+  for (const double sample : metric.samples) {
+    if (std::isfinite(sample)) residuals.push_back(log_of(sample) - log_of(metric.value));
+  }
+  // Repeats that agree to the last digit still show that the figure is steady.
+  return static_cast<float>(std::max(1e-4, deviation_of_residuals(std::move(residuals))));
+}
+
+void add_record(Card& card, const Result& result, const Record& record, Pool& pool) {
+  card.checks.push_back(checked_of(result, record, pool));
+  for (const Metric* figure : observed_in(record)) {
+    const Metric& metric = *figure;
+    card.figures.push_back({.series = pool.series(series_of(result, record, metric)),
+                            .value = metric.value,
+                            .peak = static_cast<float>(metric.peak.value_or(0)),
+                            .floor = static_cast<float>(metric.floor.value_or(0)),
+                            .repeat_deviation = repeat_deviation(record, metric)});
+  }
+}
+
+Card card_for(const Result& result, const Gpu& gpu, Pool& pool) {
+  const std::string& host = result.node.hostname;
+  const std::string slot = gpu.pci_bus_id.empty() ? std::to_string(gpu.index) : gpu.pci_bus_id;
+  return {.place = {.hostname = host, .gpu = gpu.uuid, .gpu_index = gpu.index},
+          .key = gpu.uuid.empty() ? fmt::format("slot {} {}", slot, host) : "gpu " + gpu.uuid,
+          .model = pool.model(model_of(gpu)),
+          .settings = gpu_settings(result, gpu, pool)};
+}
+
+void add_faults(Digest& digest, const Findings& findings, const Place& place,
+                const std::string& check) {
+  for (const Finding& each : findings) {
+    // Imported figures prove nothing alone, but comparing them is what they are for.
+    if (effect_of(each) < Effect::warn || !each.caused_by.empty() || each.code == "run.imported") {
+      continue;
+    }
+    digest.faults.push_back({.finding = each, .place = place, .check = check});
+  }
+}
+
+/// The stored verdict, unless a check's status contradicts it.
+Verdict verdict_of(const Result& result, const Notes& faults) {
+  const bool only_imported =
+      std::ranges::count(result.findings, "run.imported", &Finding::code) > 0;
+  Verdict verdict = only_imported ? verdict_of(faults) : result.verdict;
+  for (const Record& record : result.checks) {
+    verdict = std::max(verdict, verdict_for(record.status, record.required));
+  }
+  return verdict;
+}
+
+}  // namespace
+
+Digest digest_of(const Result& result, const std::string& source, Pool& pool) {
+  const std::string& host = result.node.hostname;
+  Digest digest{.source = source,
+                .hostname = host,
+                .started = result.run.started,
+                .command = result.run.command.empty() ? "run" : result.run.command,
+                .injected = result.run.injected,
+                .lists_all_gpus = lists_all_gpus(result)};
+  digest.cards.push_back({.place = {.hostname = host},
+                          .key = "node " + host,
+                          .model = pool.model({.name = "whole node", .sm_count = -1}),
+                          .settings = node_settings(result, pool)});
+  for (const Gpu& gpu : result.gpus) digest.cards.push_back(card_for(result, gpu, pool));
+  for (const Record& record : result.checks) {
+    const Gpu* gpu = gpu_of(result, record);
+    Card& card = *(digest.cards.begin() + (gpu == nullptr ? 0 : gpu - result.gpus.data() + 1));
+    add_record(card, result, record, pool);
+    add_faults(digest, record.findings, card.place, record.id);
+  }
+  add_faults(digest, result.findings, digest.cards.front().place, {});
+  settle(digest.faults);
+  digest.verdict = verdict_of(result, digest.faults);
+  return digest;
+}
+
+bool has_other_gpus(const Digest& earlier, const Digest& later) {
+  if (gpu_count(earlier) == 0 || gpu_count(later) == 0) return false;
+  return std::ranges::none_of(later.cards, [&](const Card& card) {
+    return is_gpu(card) && std::ranges::count(earlier.cards, card.key, &Card::key) > 0;
+  });
+}
+
+const Checked* find_checked(const Card& card, const std::string& id) {
+  const auto found =
+      std::ranges::find_if(card.checks, [&](const Checked& each) { return *each.id == id; });
+  return found == card.checks.end() ? nullptr : &*found;
+}
+
+}  // namespace gpuvet::analysis

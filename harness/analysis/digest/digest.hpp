@@ -1,0 +1,98 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/analysis/digest/kinds.hpp"
+#include "harness/analysis/digest/note.hpp"
+
+/// What comparisons need of a result, in a twentieth of its size. Pointers lead into a Pool.
+namespace gpuvet::analysis {
+
+struct Figure {
+  const Series* series = nullptr;
+  double value = 0;
+  /// Zero where there is none.
+  float peak = 0;
+  float floor = 0;
+  /// See Sample::repeat_deviation.
+  float repeat_deviation = 0;
+};
+
+/// How one check ended, and under what conditions. A reading of zero was not recorded.
+struct Checked {
+  const std::string* id = nullptr;
+  /// What was seen to hold the GPU back; null if nothing was.
+  const std::string* hindrance = nullptr;
+  std::uint16_t sm_clock_mhz = 0;
+  std::uint16_t memory_clock_mhz = 0;
+  std::uint16_t temperature_c = 0;
+  Status status = Status::error;
+  bool required = true;
+};
+
+/// One part of the stack, such as the driver's version. What is unknown is left out.
+struct Setting {
+  const std::string* name = nullptr;
+  const std::string* value = nullptr;
+};
+
+/// A GPU, or the node itself.
+struct Card {
+  Place place;
+  /// What identifies it from one run to the next.
+  std::string key;
+  const Model* model = nullptr;
+  std::vector<Setting> settings;
+  std::vector<Checked> checks;
+  std::vector<Figure> figures;
+};
+
+struct Digest {
+  std::string source;
+  std::string hostname;
+  std::string started;
+  /// Run::command, or "run".
+  std::string command;
+  /// See Run::injected.
+  std::string injected;
+  Verdict verdict = Verdict::incomplete;
+  /// False for a table, which has only the GPUs that were measured.
+  bool lists_all_gpus = true;
+  /// The node itself comes first.
+  std::vector<Card> cards;
+  /// The root causes of warnings and worse.
+  Notes faults;
+};
+
+Digest digest_of(const Result& result, const std::string& source, Pool& pool);
+
+bool lists_all_gpus(const Result& result);
+std::vector<Setting> node_settings(const Result& result, Pool& pool);
+std::vector<Setting> gpu_settings(const Result& result, const Gpu& gpu, Pool& pool);
+/// What a card without that setting has: "unset" for a variable, and otherwise nothing known.
+std::string value_when_absent(const std::string& setting);
+/// Empty if unknown.
+std::string setting_of(const Card& card, const std::string& name);
+
+inline std::size_t gpu_count(const Digest& digest) {
+  return digest.cards.size() - 1;
+}
+
+inline bool is_gpu(const Card& card) {
+  return card.place.gpu_index >= 0;
+}
+
+/// Whether both have GPUs, and none in common.
+bool has_other_gpus(const Digest& earlier, const Digest& later);
+
+/// Null for a check that the card lacks.
+const Checked* find_checked(const Card& card, const std::string& id);
+
+/// Whether a node with `count` GPUs has lost some, among nodes with `usual`. Half as many is a
+/// smaller kind of node.
+inline bool has_lost_gpus(std::size_t count, std::size_t usual) {
+  return count < usual && 2 * count > usual;
+}
+
+}  // namespace gpuvet::analysis

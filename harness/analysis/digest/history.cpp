@@ -1,0 +1,55 @@
+#include "harness/analysis/digest/history.hpp"
+
+#include <set>
+
+#include "harness/base/sorting.hpp"
+
+namespace gpuvet::analysis {
+
+std::vector<Sightings> histories_of(const std::vector<Digest>& runs) {
+  std::vector<Sightings> histories;
+  std::unordered_map<std::string, std::size_t> places;
+  for (const Digest& run : runs) {
+    for (const Card& card : run.cards) {
+      const auto [place, is_new] = places.try_emplace(card.key, histories.size());
+      if (is_new) histories.emplace_back();
+      histories[place->second].push_back({.run = &run, .card = &card});
+    }
+  }
+  return histories;
+}
+
+Histories pointers_to(const std::vector<Sightings>& histories) {
+  Histories pointers;
+  for (const Sightings& history : histories) pointers.push_back(&history);
+  return pointers;
+}
+
+std::vector<Histories> by_model(const Histories& histories) {
+  std::vector<Histories> groups;
+  for (const Sightings* history : histories) {
+    const auto group = std::ranges::find(groups, newest_card(*history).model,
+                                         [](const Histories& each) { return model_of(each); });
+    (group == groups.end() ? groups.emplace_back() : *group).push_back(history);
+  }
+  sort_stably(groups, std::greater{}, &Histories::size);
+  return groups;
+}
+
+std::size_t usual_gpu_count(const Sightings& sightings) {
+  std::vector<std::size_t> counts;
+  for (const Sighting& seen : sightings) counts.push_back(gpu_count(*seen.run));
+  std::ranges::sort(counts);
+  return counts.at(counts.size() / 2);
+}
+
+Provenance provenance_of(const std::vector<Digest>& runs) {
+  std::set<std::string> hostnames;
+  for (const Digest& run : runs) hostnames.insert(run.hostname);
+  return {.results = runs.size(),
+          .hostnames = {hostnames.begin(), hostnames.end()},
+          .first_started = runs.front().started,
+          .last_started = runs.back().started};
+}
+
+}  // namespace gpuvet::analysis

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "harness/analysis/digest/digest.hpp"
+
+/// Cards over several runs.
+namespace gpuvet::analysis {
+
+/// One card in one run.
+struct Sighting {
+  const Digest* run = nullptr;
+  const Card* card = nullptr;
+};
+using Sightings = std::vector<Sighting>;
+
+/// The sightings of each card, oldest first, in the order in which the cards first appear.
+std::vector<Sightings> histories_of(const std::vector<Digest>& runs);
+
+using Histories = std::vector<const Sightings*>;
+Histories pointers_to(const std::vector<Sightings>& histories);
+/// The largest group first.
+std::vector<Histories> by_model(const Histories& histories);
+
+inline const Card& newest_card(const Sightings& history) {
+  return *history.back().card;
+}
+
+inline const Model* model_of(const Histories& group) {
+  return newest_card(*group.front()).model;
+}
+
+/// The median over the runs; of two counts that are equally common, the higher.
+std::size_t usual_gpu_count(const Sightings& sightings);
+
+/// Where some runs come from.
+struct Provenance {
+  std::size_t results = 0;
+  Strings hostnames;
+  std::string first_started;
+  std::string last_started;
+};
+
+/// Of at least one run, the oldest first.
+Provenance provenance_of(const std::vector<Digest>& runs);
+
+}  // namespace gpuvet::analysis

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "harness/analysis/noise/noise.hpp"
+#include "harness/model/result/result.hpp"
+
+/// What makes two figures comparable: the GPU's model, and the method.
+namespace gpuvet::analysis {
+
+struct Model {
+  std::string name;
+  std::string pci_device_id;
+  int sm_count = 0;
+  std::uint64_t memory_bytes = 0;
+  bool mig = false;
+};
+
+Model model_of(const Gpu& gpu);
+/// Whether both are sold as the same card, however it is partitioned.
+bool is_same_product(const Model& a, const Model& b);
+/// Empty if figures of the two are comparable.
+std::string difference(const Model& before, const Model& after);
+std::string model_text(const Model& model);
+
+/// One metric, measured in one way.
+struct Series {
+  std::string check;
+  std::string metric;
+  int version = 0;
+  /// As "order=8192, window_seconds=2.4".
+  std::string parameters;
+  std::string unit;
+  Better better = Better::none;
+  bool under_mps = false;
+
+  bool headline = false;
+  Noise noise;
+  /// In the order of first sight, which is the order of running.
+  std::size_t order = 0;
+};
+
+/// Without `noise` and `order`.
+Series series_of(const Result& result, const Record& record, const Metric& metric);
+/// Empty if the figures are comparable.
+std::string difference(const Series& before, const Series& after);
+/// The check's id, with the metric's name unless it is the headline.
+std::string figure_name(const Series& series);
+std::string value_text(const Value& value);
+
+/// Keeps each text, model and series once, so that ten thousand results fit in memory, and like
+/// is like by its address.
+class Pool {
+ public:
+  explicit Pool(std::vector<NoiseRule> site = {}) : site_(std::move(site)) {}
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+
+  const std::string* text(const std::string& text) { return &*texts_.insert(text).first; }
+  const Model* model(const Model& model);
+  const Series* series(Series series);
+
+ private:
+  std::vector<NoiseRule> site_;
+  std::unordered_set<std::string> texts_;
+  std::deque<Model> models_;
+  std::unordered_map<std::string, Series> series_;
+};
+
+/// For maps, whose order must not hang on addresses.
+struct InOrder {
+  bool operator()(const Series* a, const Series* b) const { return a->order < b->order; }
+};
+
+}  // namespace gpuvet::analysis

@@ -1,0 +1,146 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <span>
+
+#include "harness/analysis/digest/cause.hpp"
+#include "harness/analysis/fleet/fleet.hpp"
+
+namespace gpuvet::analysis {
+namespace {
+
+/// A quarter of the one in a thousand that is aimed for, since no spread is exactly normal.
+constexpr double false_alarms_per_node = 0.25e-3;
+constexpr int histogram_steps = 40;
+
+Distribution describe(const Series* series, const Column& column, double deviations) {
+  const Numbers& values = column.sample.values;
+  Distribution figure{.series = series,
+                      .crowd = crowd_of(column.sample, {.noise = series->noise,
+                                                        .better = series->better,
+                                                        .deviations = deviations}),
+                      .cards = values.size(),
+                      .nodes = column.sample.independent,
+                      .lowest = std::ranges::min(values),
+                      .highest = std::ranges::max(values),
+                      .share = column.shares.empty() ? 0 : quantile(column.shares, 0.5),
+                      .histogram = std::vector<int>(histogram_steps)};
+  const double sign = series->better == Better::lower ? 1 : -1;
+  figure.bar = figure.crowd.centre * std::exp(sign * figure.crowd.allowance);
+  const double start = std::min(figure.lowest, figure.bar);
+  const double width = std::max(figure.highest, figure.bar) - start;
+  for (const double value : values) {
+    const double place = width > 0 && std::isfinite(width) ? (value - start) / width : 0;
+    ++figure.histogram.at(
+        static_cast<std::size_t>(std::min<double>(place * histogram_steps, histogram_steps - 1)));
+  }
+  return figure;
+}
+
+/// Judges one figure, a node at a time.
+class Sieve {
+ public:
+  Sieve(Fleet& fleet, Distribution& figure, const Column& column)
+      : fleet_(&fleet), figure_(&figure), series_(figure.series), column_(&column) {}
+
+  /// The cards from `first` up to `end` are those of one node.
+  void judge_node(std::size_t first, std::size_t end) {
+    const double allowance = figure_->crowd.allowance;
+    Numbers losses;
+    for (std::size_t i = first; i < end; ++i) {
+      losses.push_back(loss_against(figure_->crowd, column_->sample.values[i], series_->better));
+    }
+    const auto worst = static_cast<std::size_t>(std::ranges::max_element(losses) - losses.begin());
+    mark(first + worst, losses[worst]);
+    if (losses[worst] <= allowance) return;
+    const std::span values(column_->sample.values.data() + first, end - first);
+    // A card that just clears the bar does not make the fault its neighbours' own.
+    if (losses.size() > 1 && quantile(losses, 0.5) > allowance &&
+        std::ranges::min(losses) > allowance / 2) {
+      figure_->slow_cards += losses.size();
+      note(first + worst, quantile({values.begin(), values.end()}, 0.5), losses.size());
+      return;
+    }
+    for (std::size_t i = 0; i < losses.size(); ++i) {
+      if (losses[i] <= allowance) continue;
+      ++figure_->slow_cards;
+      note(first + i, values[i], 1);
+    }
+  }
+
+ private:
+  void mark(std::size_t card, double loss) {
+    FleetNode& node = *std::ranges::lower_bound(
+        fleet_->nodes, column_->sources[card].run->hostname, {},
+        [](const FleetNode& each) -> const std::string& { return each.run->hostname; });
+    const double reach = loss / figure_->crowd.allowance;
+    if (node.weakest == nullptr || reach > node.weakest_reach) {
+      node.weakest = series_;
+      node.weakest_reach = reach;
+      node.weakest_change = log_of(column_->sample.values[card]) - log_of(figure_->crowd.centre);
+    }
+    if (reach <= 0.5) return;
+    const auto place = std::ranges::find(fleet_->checks, series_->check) - fleet_->checks.begin();
+    Heat& heat = node.heat.at(static_cast<std::size_t>(place));
+    heat = std::max(heat, reach > 1 ? Heat::slow : Heat::low);
+  }
+
+  void note(std::size_t card, double value, std::size_t together) {
+    const Sighting& seen = column_->sources[card];
+    const Crowd& crowd = figure_->crowd;
+    const bool of_node = together > 1 || !is_gpu(*seen.card);
+    Strings evidence = likely_causes(seen, column_->sources, series_->check, "on its peers");
+    evidence.push_back(fmt::format("among {}, the bar is {}", count_text(figure_->nodes, "node"),
+                                   amount_text(figure_->bar, series_->unit)));
+    const Finding found = finding(
+        of_node ? "fleet.slow_node" : "fleet.slow_gpu",
+        fmt::format("{} is {}{}, where its peers have {} ({}).", figure_name(*series_),
+                    amount_text(value, series_->unit),
+                    together > 1 ? fmt::format(" on all {} GPUs", together) : "",
+                    figure_text(crowd.centre), change_text(log_of(value) - log_of(crowd.centre))),
+        std::move(evidence));
+    fleet_->notes.push_back(
+        {.finding = with_effect(found, std::min(effect_of(found), series_->noise.effect)),
+         .place = of_node ? Place{.hostname = seen.run->hostname} : seen.card->place,
+         .check = series_->check,
+         .metric = series_->metric,
+         .weight = loss_against(crowd, value, series_->better)});
+  }
+
+  Fleet* fleet_;
+  Distribution* figure_;
+  const Series* series_;
+  const Column* column_;
+};
+
+bool is_judged(const Series& series) {
+  return series.better != Better::none && series.noise.effect >= Effect::warn && !series.under_mps;
+}
+
+}  // namespace
+
+void find_slow_cards(Fleet& fleet, const Histories& like_cards) {
+  Columns columns = columns_by_card(like_cards);
+  std::erase_if(columns, [](const auto& entry) { return !is_judged(*entry.first); });
+  if (columns.empty()) return;
+  double tests_per_node = 0;
+  for (const auto& [series, column] : columns) {
+    tests_per_node +=
+        static_cast<double>(column.sources.size()) / static_cast<double>(column.sample.independent);
+  }
+  const double deviations = deviations_for(false_alarms_per_node / tests_per_node);
+  Cohort cohort{.model = model_of(like_cards), .cards = like_cards.size()};
+  for (const auto& [series, column] : columns) {
+    Distribution& figure = cohort.figures.emplace_back(describe(series, column, deviations));
+    judge_as_a_whole(*cohort.model, figure, column, fleet.notes);
+    if (figure.cards < 2) continue;
+    Sieve sieve(fleet, figure, column);
+    for (std::size_t first = 0, end = 0; first < figure.cards; first = end) {
+      while (end < figure.cards && column.sources[end].run == column.sources[first].run) ++end;
+      sieve.judge_node(first, end);
+    }
+  }
+  fleet.cohorts.push_back(std::move(cohort));
+}
+
+}  // namespace gpuvet::analysis

@@ -1,0 +1,71 @@
+#include <fmt/format.h>
+
+#include "harness/analysis/baseline/baseline.hpp"
+#include "harness/apps/cli/inputs.hpp"
+#include "harness/apps/cli/output.hpp"
+#include "harness/base/encoding.hpp"
+#include "harness/base/files.hpp"
+#include "harness/base/input_error.hpp"
+#include "harness/base/json/codec.hpp"
+#include "harness/model/check/policy_file.hpp"
+#include "harness/output/export/formats.hpp"
+
+/// The commands that read many results.
+namespace gpuvet::cli {
+namespace {
+
+std::vector<NoiseRule> site_noise(const Arguments& arguments, const Catalogue& catalogue) {
+  require_distinct(arguments.output, arguments.policy);
+  return load_policy(arguments.policy, catalogue).noise;
+}
+
+Strings expected_nodes(const Arguments& arguments) {
+  const std::string& path = arguments.expected_nodes;
+  if (path.empty()) return {};
+  require_distinct(arguments.output, path);
+  std::string text = as_utf8(read_file(path), path);
+  std::ranges::replace_if(text, [](char each) { return contains("\r\n\t,", {&each, 1}); }, ' ');
+  Strings names = words(text);
+  if (names.empty()) throw InputError(path + ": names no node");
+  return names;
+}
+
+int report(const auto& subject, const Arguments& arguments) {
+  const Style style = arguments.output ? Style{} : Style::of(STDOUT_FILENO);
+  deliver(exports::rendered(subject, arguments.format, style), arguments.output);
+  return exit_code(subject.verdict);
+}
+
+}  // namespace
+
+int compare(const Arguments& arguments, const Catalogue& catalogue) {
+  analysis::Pool pool(site_noise(arguments, catalogue));
+  const analysis::Corpus before = load_corpus({arguments.before}, arguments, catalogue, pool);
+  refuse_injected(before);
+  const analysis::Corpus after = load_corpus({arguments.file}, arguments, catalogue, pool);
+  return report(analysis::compare(before, after), arguments);
+}
+
+int fleet(const Arguments& arguments, const Catalogue& catalogue) {
+  analysis::Pool pool(site_noise(arguments, catalogue));
+  const Strings expected = expected_nodes(arguments);
+  const analysis::Corpus corpus = load_corpus(arguments.files, arguments, catalogue, pool);
+  return report(analysis::survey_fleet(corpus, expected), arguments);
+}
+
+int baseline(const Arguments& arguments, const Catalogue& catalogue) {
+  analysis::Pool pool(site_noise(arguments, catalogue));
+  const analysis::Corpus corpus = load_corpus(arguments.files, arguments, catalogue, pool);
+  const Baseline distilled = analysis::distil(corpus);
+  deliver(to_json_document(distilled), arguments.output);
+  const BaselineOrigin& origin = distilled.origin;
+  if (!origin.left_out.empty())
+    tell("left out:\n  " + analysis::some_of(origin.left_out, 10, "\n  "));
+  for (const BaselineModel& model : distilled.models) {
+    tell(fmt::format("the baseline has {} of {}", count_text(model.figures.size(), "figure"),
+                     model.name));
+  }
+  return corpus.unread.empty() ? exit_pass : exit_incomplete;
+}
+
+}  // namespace gpuvet::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "harness/analysis/digest/corpus.hpp"
+#include "harness/apps/cli/commands.hpp"
+
+namespace gpuvet::cli {
+
+Policy stored_policy(const Result& result);
+
+/// A result, or what a killed run's journal holds of one.
+Result load_result(const std::string& path, const Catalogue& catalogue);
+
+/// The result itself, unless --redact was given.
+Result as_shown(Result result, const Arguments& arguments);
+
+/// The results under `paths`, redacted if that was asked for. It names the unreadable files on
+/// standard error, and refuses an --output that is one of the files.
+analysis::Corpus load_corpus(const Strings& paths, const Arguments& arguments,
+                             const Catalogue& catalogue, analysis::Pool& pool);
+
+}  // namespace gpuvet::cli

@@ -1,0 +1,55 @@
+#include "harness/apps/cli/output.hpp"
+
+#include <cerrno>
+#include <filesystem>
+
+#include "harness/apps/cli/commands.hpp"
+#include "harness/base/files.hpp"
+#include "harness/base/input_error.hpp"
+#include "harness/output/export/formats.hpp"
+#include "harness/output/report/summary_line.hpp"
+#include "harness/output/report/text_report.hpp"
+
+namespace gpuvet::cli {
+
+void print(const std::string& text) {
+  if (!write_all(STDOUT_FILENO, text) && errno != EPIPE && errno != EIO) {
+    throw InputError("standard output cannot be written: " + system_error_text());
+  }
+}
+
+void tell(const std::string& message) {
+  Strings lines = split(message, '\n');
+  for (std::string& line : lines) line = printable(line);
+  write_all(STDERR_FILENO, "gpuvet: " + join(lines, "\n") + '\n');
+}
+
+void deliver(const std::string& text, const std::optional<std::string>& output) {
+  if (output) {
+    OutputFile(*output).write(text);
+  } else {
+    print(text);
+  }
+}
+
+std::string result_text(const Result& result, const std::string& format, Style style) {
+  if (format == "line") return summary_line(result) + '\n';
+  return format == "text" ? text_report(result, style) : exports::rendered(result, format, style);
+}
+
+void print_result(const Result& result, const std::string& format) {
+  print(result_text(result, format, Style::of(STDOUT_FILENO)));
+}
+
+void require_distinct(const std::optional<std::string>& output, const std::string& input) {
+  if (std::error_code absent; output && std::filesystem::equivalent(*output, input, absent)) {
+    throw InputError(input + ": is an input, and --output would overwrite it");
+  }
+}
+
+int exit_code(Verdict verdict) {
+  constexpr std::array codes{exit_pass, exit_pass, exit_incomplete, exit_fail};
+  return codes.at(static_cast<std::size_t>(verdict));
+}
+
+}  // namespace gpuvet::cli

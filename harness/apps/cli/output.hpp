@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "harness/model/result/result.hpp"
+#include "harness/output/report/style.hpp"
+
+namespace gpuvet::cli {
+
+/// To standard output. Throws InputError if it is lost, unless the reader has left, as `head` does.
+void print(const std::string& text);
+
+/// A line on standard error.
+void tell(const std::string& message);
+
+/// Into the file, or else to standard output.
+void deliver(const std::string& text, const std::optional<std::string>& output);
+
+std::string result_text(const Result& result, const std::string& format, Style style);
+void print_result(const Result& result, const std::string& format);
+
+/// Throws InputError if `output` is the same file as `input`.
+void require_distinct(const std::optional<std::string>& output, const std::string& input);
+
+int exit_code(Verdict verdict);
+
+}  // namespace gpuvet::cli

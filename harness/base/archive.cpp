@@ -1,0 +1,72 @@
+#include "harness/base/archive.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <ctime>
+#include <memory>
+#include <stdexcept>
+
+namespace gpuvet {
+
+std::string tar_gz(const std::string& folder, const Files& files) {
+  std::string packed;
+  const std::unique_ptr<archive, decltype(&archive_write_free)> owner(archive_write_new(),
+                                                                      archive_write_free);
+  archive* tar = owner.get();
+  const auto require = [&](la_ssize_t status) {
+    if (status < 0)
+      throw std::runtime_error(std::string("libarchive: ") + archive_error_string(tar));
+  };
+  const auto append = [](archive*, void* text, const void* bytes, std::size_t size) {
+    static_cast<std::string*>(text)->append(static_cast<const char*>(bytes), size);
+    return static_cast<la_ssize_t>(size);
+  };
+  require(archive_write_set_format_ustar(tar));
+  require(archive_write_add_filter_gzip(tar));
+  require(archive_write_set_bytes_in_last_block(tar, 1));
+  require(archive_write_open(tar, &packed, nullptr, append, nullptr));
+  for (const auto& [name, contents] : files) {
+    const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(),
+                                                                              archive_entry_free);
+    archive_entry_set_pathname(entry.get(), (folder + '/').append(name).c_str());
+    archive_entry_set_mode(entry.get(), AE_IFREG | (name.ends_with(".sh") ? 0755U : 0644U));
+    archive_entry_set_size(entry.get(), std::ssize(contents));
+    archive_entry_set_mtime(entry.get(), std::time(nullptr), 0);
+    require(archive_write_header(tar, entry.get()));
+    require(archive_write_data(tar, contents.data(), contents.size()));
+  }
+  require(archive_write_close(tar));
+  return packed;
+}
+
+std::string decompressed(std::string_view packed) {
+  // Twice the largest of NVIDIA's modules.
+  constexpr std::size_t most_bytes = std::size_t{256} << 20U;
+  const std::unique_ptr<archive, decltype(&archive_read_free)> owner(archive_read_new(),
+                                                                     archive_read_free);
+  archive* reader = owner.get();
+  // Not all filters, since libarchive runs other programs for some.
+  archive_read_support_filter_xz(reader);
+  archive_read_support_filter_zstd(reader);
+  archive_read_support_filter_gzip(reader);
+  archive_read_support_format_raw(reader);
+  archive_entry* entry = nullptr;
+  if (packed.empty() ||
+      archive_read_open_memory(reader, packed.data(), packed.size()) != ARCHIVE_OK ||
+      archive_read_next_header(reader, &entry) != ARCHIVE_OK ||
+      archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE) {
+    return {};
+  }
+  std::string whole;
+  const void* block = nullptr;
+  std::size_t size = 0;
+  for (la_int64_t offset = 0;
+       whole.size() < most_bytes &&
+       archive_read_data_block(reader, &block, &size, &offset) == ARCHIVE_OK;) {
+    whole.append(static_cast<const char*>(block), size);
+  }
+  return whole;
+}
+
+}  // namespace gpuvet

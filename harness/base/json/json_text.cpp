@@ -1,0 +1,69 @@
+#include "harness/base/json/json_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "harness/base/input_error.hpp"
+
+namespace gpuvet {
+namespace {
+
+constexpr auto nowhere = std::string_view::npos;
+
+/// Just past the string or the comment that starts at `at`, or else past that letter. One that
+/// never ends reaches to the end of the text.
+std::size_t end_of_token(std::string_view text, std::size_t at) {
+  if (text[at] == '"') {
+    for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1U : 0U;
+  } else if (text.substr(at, 2) == "//") {
+    at = text.find('\n', at);
+  } else if (text.substr(at, 2) == "/*") {
+    at = std::min(text.find("*/", at + 2), text.size()) + 1;
+  }
+  return std::min(at, text.size() - 1) + 1;
+}
+
+/// Just past the brace that closes the one at `at`.
+std::size_t end_of_object(std::string_view text, std::size_t at) {
+  for (std::size_t depth = 0; at < text.size(); at = end_of_token(text, at)) {
+    if (text[at] == '{') ++depth;
+    if (text[at] == '}' && --depth == 0) return at + 1;
+  }
+  return nowhere;
+}
+
+}  // namespace
+
+std::string json_among_lines(std::string whole, const std::string& key, const std::string& source) {
+  const std::string quoted = '"' + key + '"';
+  const auto found = whole.find(quoted);
+  if (found == nowhere) return whole;
+  const auto line_break = whole.rfind("\n{", found);
+  if (line_break == nowhere && !whole.starts_with('{')) return whole;
+  const std::size_t start = line_break == nowhere ? 0 : line_break + 1;
+  const std::size_t end = std::min(end_of_object(whole, start), whole.size());
+  if (end < found) return whole;
+  if (whole.find(quoted, end) != nowhere) {
+    throw InputError(
+        fmt::format("{}: holds two documents with {}; give each a file", source, quoted));
+  }
+  const auto lines = std::ranges::count(std::string_view(whole).substr(0, start), '\n');
+  return std::string(static_cast<std::size_t>(lines), '\n') + whole.substr(start, end - start);
+}
+
+std::string without_comments(std::string text) {
+  for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
+    end = end_of_token(text, at);
+    const std::string_view token = std::string_view(text).substr(at, end - at);
+    // One that is never closed is left for the parser to refuse.
+    if (token.starts_with("//") || (token.starts_with("/*") && token.substr(2).ends_with("*/"))) {
+      std::ranges::replace_if(
+          std::span(text).subspan(at, end - at), [](char each) { return each != '\n'; }, ' ');
+    }
+  }
+  return text;
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+
+#include "harness/base/environment.hpp"
+#include "harness/base/process/connection.hpp"
+#include "harness/base/text.hpp"
+
+namespace gpuvet {
+
+struct Child {
+  pid_t pid = -1;
+  /// The other end is the child's channel_descriptor, and its standard input.
+  Connection channel;
+  /// Its standard output and standard error.
+  Connection output;
+};
+
+struct SpawnOptions {
+  /// The child prints where this process does, and Child::output stays silent.
+  bool share_output = false;
+  bool outlive_parent = false;
+};
+
+/// Runs a program in a process group of its own. The kernel kills it when the calling thread
+/// ends. Neither descriptor blocks. Throws std::system_error.
+Child spawn(Strings command, const Environment& environment, SpawnOptions options = {});
+
+/// The same for a function of this program, which must have no other thread.
+Child spawn(const std::function<void()>& work);
+
+}  // namespace gpuvet

@@ -1,0 +1,116 @@
+#include "harness/model/check/policy_file.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/base/embedded.hpp"
+#include "harness/base/files.hpp"
+#include "harness/base/input_error.hpp"
+#include "harness/base/json/codec.hpp"
+#include "harness/model/result/result_file.hpp"
+
+namespace gpuvet {
+namespace {
+
+void require_check(const std::string& glob, const Catalogue& catalogue, const std::string& place) {
+  const Strings ids = ids_of(catalogue);
+  if (std::ranges::none_of(ids, [&](const auto& id) { return glob_matches(glob, id); })) {
+    throw InputError(fmt::format(R"({}: "{}" matches no check; did you mean "{}"?)", place, glob,
+                                 nearest(glob, ids)));
+  }
+}
+
+void require_metric(const Tolerance& rule, const Catalogue& catalogue, const std::string& place) {
+  Strings names;
+  bool found = false;
+  bool has_limit = false;
+  for (const Descriptor& check : catalogue) {
+    if (!glob_matches(rule.check, check.id)) continue;
+    for (const MetricSpec& metric : check.metrics) {
+      names.push_back(metric.name);
+      if (metric.name != rule.metric.value_or(check.metrics.front().name)) continue;
+      found = true;
+      has_limit = has_limit || metric.limit;
+    }
+  }
+  if (names.empty()) throw InputError(fmt::format("{}: {} has no figures", place, rule.check));
+  if (!found) {
+    const std::string wanted = rule.metric.value_or("");
+    throw InputError(fmt::format(R"({}: {} has no metric "{}"; did you mean "{}"?)", place,
+                                 rule.check, wanted, nearest(wanted, names)));
+  }
+  if ((rule.fail_below_percent || rule.warn_below_percent) && !has_limit) {
+    throw InputError(fmt::format("{}: that figure of {} has no physical limit; use min or max",
+                                 place, rule.check));
+  }
+}
+
+void require_figure(const NoiseRule& rule, const Catalogue& catalogue, const std::string& place) {
+  if (is_imported({.id = rule.check})) return;
+  require_check(rule.check, catalogue, place);
+  Strings names;
+  for (const Descriptor& check : catalogue) {
+    if (!glob_matches(rule.check, check.id)) continue;
+    for (const MetricSpec& metric : check.metrics) names.push_back(metric.name);
+  }
+  const std::string wanted = rule.metric.value_or("*");
+  if (std::ranges::none_of(names, [&](const auto& name) { return glob_matches(wanted, name); })) {
+    throw InputError(fmt::format(R"({}: {} has no metric "{}"; it has {})", place, rule.check,
+                                 wanted, names.empty() ? "none" : join(names, ", ")));
+  }
+}
+
+void require_bounds(const Tolerance& rule, const std::string& place) {
+  if (!rule.fail_below_percent && !rule.warn_below_percent && !rule.min && !rule.max) {
+    throw InputError(place + ": needs fail_below_percent, warn_below_percent, min or max");
+  }
+  for (const auto& percent : {rule.fail_below_percent, rule.warn_below_percent}) {
+    // Read as written, 0.9 would switch the floor off.
+    if (percent && *percent > 0 && *percent <= 1) {
+      throw InputError(fmt::format("{}: {} is a percentage; for that share write {:g}", place,
+                                   *percent, *percent * 100));
+    }
+  }
+  if (rule.min && rule.max && *rule.min > *rule.max) throw InputError(place + ": min is above max");
+}
+
+}  // namespace
+
+Policy parse_policy(std::string_view text, const std::string& source, const Catalogue& catalogue) {
+  const JsonDocument document(text, source);
+  if (document.has("verdict")) {
+    throw InputError(source + ": is a result; `gpuvet policy --from` makes a policy of one");
+  }
+  require_format(document, FileKind::policy);
+  auto policy = decoded<Policy>(document);
+  if (policy.driver && policy.driver->min && policy.driver->max &&
+      compare_versions(*policy.driver->min, *policy.driver->max) > 0) {
+    throw InputError(source + ": driver: min is above max");
+  }
+  for (const std::string& glob : policy.required_checks) {
+    require_check(glob, catalogue, source + ": required_checks");
+  }
+  for (std::size_t i = 0; i < policy.tolerances.size(); ++i) {
+    const std::string place = fmt::format("{}: tolerances[{}]", source, i);
+    require_check(policy.tolerances[i].check, catalogue, place);
+    require_metric(policy.tolerances[i], catalogue, place);
+    require_bounds(policy.tolerances[i], place);
+  }
+  for (std::size_t i = 0; i < policy.noise.size(); ++i) {
+    require_figure(policy.noise[i], catalogue, fmt::format("{}: noise[{}]", source, i));
+  }
+  return policy;
+}
+
+Policy with_defaults(Policy site) {
+  for (const embedded::File& file : embedded::matching("suites/*/floors.json")) {
+    std::ranges::move(from_json_text<Policy>(file.text, std::string(file.name)).tolerances,
+                      std::back_inserter(site.tolerances));
+  }
+  return site;
+}
+
+Policy load_policy(const std::string& path, const Catalogue& catalogue) {
+  return with_defaults(path.empty() ? Policy{} : parse_policy(read_file(path), path, catalogue));
+}
+
+}  // namespace gpuvet

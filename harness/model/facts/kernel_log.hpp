@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "harness/base/json/value.hpp"
+#include "harness/base/text.hpp"
+
+namespace gpuvet {
+
+enum class EventKind : std::uint8_t {
+  xid,
+  /// An NVSwitch's error. Its codes are a set of their own.
+  sxid,
+  fatal_sxid,
+  off_the_bus,
+  adapter_failed,
+  /// The GPU needs an older driver, or the other kind of module.
+  unsupported_gpu,
+  api_mismatch,
+  /// Another driver had taken the GPUs.
+  probe_not_called,
+  signature_rejected,
+  inforom_corrupt,
+  fabric_manager_mismatch,
+  peermem_error,
+};
+constexpr auto names(EventKind /*unused*/) {
+  return std::array{"xid",
+                    "sxid",
+                    "fatal_sxid",
+                    "off_the_bus",
+                    "adapter_failed",
+                    "unsupported_gpu",
+                    "api_mismatch",
+                    "probe_not_called",
+                    "signature_rejected",
+                    "inforom_corrupt",
+                    "fabric_manager_mismatch",
+                    "peermem_error"};
+}
+
+/// Every message of one kind and code about one device.
+struct LogEvent {
+  EventKind kind = EventKind::xid;
+  int code = 0;
+  std::string bus_id;
+  std::uint64_t count = 0;
+  /// The last such message.
+  std::string text;
+  /// The module was loaded again after it.
+  bool reloaded_since = false;
+  bool during_run = false;
+  UnknownKeys unknown;
+};
+
+/// What this boot's kernel log says of GPUs.
+struct KernelLog {
+  /// Empty when no log could be read.
+  Strings sources;
+  std::vector<LogEvent> events;
+  /// Messages that were left out, because they are from earlier boots.
+  std::uint64_t earlier = 0;
+  UnknownKeys unknown;
+};
+
+inline bool same_subject(const LogEvent& one, const LogEvent& other) {
+  return one.kind == other.kind && one.code == other.code && one.bus_id == other.bus_id;
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,50 @@
+#include "harness/model/policy/bounds.hpp"
+
+#include <algorithm>
+
+namespace gpuvet {
+namespace {
+
+/// "NVIDIA A100-SXM4" as " nvidia a100 sxm4 ".
+std::string spaced_words(const std::string& text) {
+  std::string words = " " + lower_case(trim(text)) + " ";
+  std::ranges::replace(words, '-', ' ');
+  return words;
+}
+
+bool is_in_class(const Gpu& gpu, const GpuClass& when) {
+  // One HBM stack is 1,024 bits wide; no GDDR bus exceeds 512.
+  const char* memory = gpu.memory_bus_bits >= 1024 ? "hbm" : "gddr";
+  const char* slot = slot_is_visible(gpu) ? "visible" : "hidden";
+  const int watts = gpu.rated_power_w;
+  return when.memory.value_or(memory) == memory && when.slot.value_or(slot) == slot &&
+         (!when.model || is_model(gpu, *when.model)) &&
+         (when.compute_capabilities.empty() ||
+          any_glob_matches(when.compute_capabilities, gpu.compute_capability)) &&
+         (!when.min_rated_watts || watts >= *when.min_rated_watts) &&
+         (!when.max_rated_watts || (watts > 0 && watts <= *when.max_rated_watts));
+}
+
+}  // namespace
+
+bool is_model(const Gpu& gpu, const std::string& model) {
+  return glob_matches(lower_case(model), lower_case(gpu.name)) ||
+         spaced_words(gpu.name).find(spaced_words(model)) != std::string::npos;
+}
+
+Bounds bounds_for(const Policy& policy, const Gpu& gpu, const std::string& check,
+                  const std::string& metric, bool is_headline) {
+  Bounds bounds;
+  for (const Tolerance& rule : policy.tolerances) {
+    const bool names_metric = rule.metric ? *rule.metric == metric : is_headline;
+    if (!names_metric || !glob_matches(rule.check, check)) continue;
+    if (rule.when && !is_in_class(gpu, *rule.when)) continue;
+    if (!bounds.fail_below_percent) bounds.fail_below_percent = rule.fail_below_percent;
+    if (!bounds.warn_below_percent) bounds.warn_below_percent = rule.warn_below_percent;
+    if (!bounds.min) bounds.min = rule.min;
+    if (!bounds.max) bounds.max = rule.max;
+  }
+  return bounds;
+}
+
+}  // namespace gpuvet

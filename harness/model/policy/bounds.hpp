@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "harness/model/facts/facts.hpp"
+#include "harness/model/policy/policy.hpp"
+
+namespace gpuvet {
+
+/// What a policy asks of one metric on one GPU.
+struct Bounds {
+  std::optional<double> fail_below_percent;
+  std::optional<double> warn_below_percent;
+  std::optional<double> min;
+  std::optional<double> max;
+};
+
+Bounds bounds_for(const Policy& policy, const Gpu& gpu, const std::string& check,
+                  const std::string& metric, bool is_headline);
+
+/// Whether a policy's `gpu_model` or `model` means this GPU: a glob, or whole words of the name.
+/// "H100" means "NVIDIA H100 80GB HBM3"; "A10" does not mean "NVIDIA A100".
+bool is_model(const Gpu& gpu, const std::string& model);
+
+}  // namespace gpuvet

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/base/json/value.hpp"
+#include "harness/base/text.hpp"
+#include "harness/model/knowledge/finding.hpp"
+#include "harness/model/policy/baseline.hpp"
+
+/// What a site expects. results-schema/policy.schema.json describes each key.
+namespace gpuvet {
+
+/// The GPUs that a tolerance is for. Every condition that is given must hold.
+struct GpuClass {
+  std::optional<std::string> memory;
+  std::optional<std::string> model;
+  Strings compute_capabilities;
+  std::optional<int> min_rated_watts;
+  std::optional<int> max_rated_watts;
+  std::optional<std::string> slot;
+  UnknownKeys unknown;
+};
+
+struct Tolerance {
+  std::string check;
+  /// The check's headline when absent.
+  std::optional<std::string> metric;
+  std::optional<GpuClass> when;
+  std::optional<double> fail_below_percent;
+  std::optional<double> warn_below_percent;
+  std::optional<double> min;
+  std::optional<double> max;
+  std::string source;
+  UnknownKeys unknown;
+};
+
+/// How far a figure of healthy GPUs scatters, and the least change of it that matters.
+struct NoiseRule {
+  std::string check;
+  /// A glob; all of the check's when absent.
+  std::optional<std::string> metric;
+  std::optional<double> run_percent;
+  std::optional<double> run_gap_percent;
+  std::optional<double> card_percent;
+  std::optional<double> card_gap_percent;
+  std::optional<Effect> effect;
+  std::string source;
+  UnknownKeys unknown;
+};
+
+struct DriverRange {
+  std::optional<std::string> min;
+  std::optional<std::string> max;
+  UnknownKeys unknown;
+};
+
+struct LinkExpectation {
+  std::optional<int> generation;
+  std::optional<int> width;
+  UnknownKeys unknown;
+};
+
+struct Policy {
+  int policy_version = 1;
+  std::optional<int> gpu_count;
+  std::optional<std::string> gpu_model;
+  std::optional<DriverRange> driver;
+  std::optional<LinkExpectation> link;
+  std::optional<bool> ecc;
+  std::optional<std::string> compute_mode;
+  Strings required_checks;
+  /// For each bound, the first entry that fits and has that bound decides.
+  std::vector<Tolerance> tolerances;
+  /// The site's own; the suites' noise.json comes after them.
+  std::vector<NoiseRule> noise;
+  /// From --baseline.
+  std::optional<Baseline> baseline;
+  UnknownKeys unknown;
+};
+
+}  // namespace gpuvet

@@ -1,0 +1,103 @@
+#include "harness/node/host.hpp"
+
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <fstream>
+#include <random>
+
+#include "harness/base/dates.hpp"
+#include "harness/base/embedded.hpp"
+#include "harness/node/pci.hpp"
+
+namespace gpuvet {
+namespace {
+
+void read_first_cpu(const Root& root, Node& node) {
+  // Reading it all takes milliseconds for each CPU.
+  std::ifstream file(root.to_open("/proc/cpuinfo"));
+  for (std::string line; std::getline(file, line) && !line.empty();) {
+    const std::string value = trim(line.substr(line.find(':') + 1));
+    if (line.starts_with("model name")) node.cpu = value;
+    if (line.starts_with("flags") && std::ranges::count(split(value, ' '), "hypervisor") > 0) {
+      node.virtual_machine = true;
+    }
+  }
+}
+
+void read_names(const Root& root, Node& node) {
+  if (utsname system{}; root.is_live() && uname(&system) == 0) {
+    node.hostname = system.nodename;
+    node.kernel = system.release;
+    return;
+  }
+  // The host's /proc would give a container its own name.
+  node.hostname = root.lines("/etc/hostname").front();
+  if (node.hostname.empty()) node.hostname = root.read("/proc/sys/kernel/hostname");
+  node.kernel = root.read("/proc/sys/kernel/osrelease");
+  if (const Strings banner = words(root.read("/proc/version"));
+      node.kernel.empty() && banner.size() > 2) {
+    node.kernel = banner[2];
+  }
+}
+
+}  // namespace
+
+Tool this_tool() {
+  return {.version = std::string(embedded::version), .commit = std::string(embedded::commit)};
+}
+
+Run new_run(std::time_t started) {
+  std::random_device random;
+  return {.id = fmt::format("{:08x}{:08x}", random(), random()), .started = timestamp(started)};
+}
+
+Facts host_facts(const Root& root) {
+  Facts facts{.tool = this_tool()};
+  Node& node = facts.node;
+  read_names(root, node);
+  read_first_cpu(root, node);
+  // Arm has no such flag.
+  if (any_glob_matches({"QEMU", "VMware*", "Xen"}, root.read("/sys/class/dmi/id/sys_vendor"))) {
+    node.virtual_machine = true;
+  }
+  node.pci_gpus = PciBus(root).nvidia_gpus();
+  const Strings relevant{"CUDA_*",
+                         "CUBLAS*",
+                         "NVIDIA_VISIBLE_DEVICES",
+                         "NVIDIA_TF32_OVERRIDE",
+                         "NVIDIA_DRIVER_CAPABILITIES",
+                         "LD_LIBRARY_PATH",
+                         "LD_PRELOAD"};
+  for (const auto& [name, value] : current_environment()) {
+    if (any_glob_matches(relevant, name)) node.environment[name] = value;
+  }
+  return facts;
+}
+
+std::optional<Strings> loaded_gpu_modules(const Root& root) {
+  if (!root.has("/proc/modules")) return std::nullopt;
+  Strings names;
+  for (const std::string& line : root.lines("/proc/modules")) {
+    const std::string name = line.substr(0, line.find(' '));
+    if (any_glob_matches({"nvidia*", "nouveau", "nova*", "vfio_pci"}, name)) names.push_back(name);
+  }
+  return names;
+}
+
+std::string first_version_in(std::string_view text) {
+  for (std::size_t at = 0; at < text.size();) {
+    at = text.find_first_of("0123456789", at);
+    if (at == std::string_view::npos) break;
+    const std::string_view number = text.substr(at, text.find_first_not_of("0123456789.", at) - at);
+    // Drivers have three digits before the first dot, which "x86_64" and ".so.1.1" lack.
+    if (const auto dot = number.find('.'); dot >= 3 && dot < number.size() - 1) {
+      return std::string(number);
+    }
+    at += number.size();
+  }
+  return {};
+}
+
+}  // namespace gpuvet

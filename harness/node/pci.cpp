@@ -1,0 +1,84 @@
+#include "harness/node/pci.hpp"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+namespace gpuvet {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* devices = "/sys/bus/pci/devices/";
+
+/// From "16.0 GT/s PCIe" or an older kernel's "8 GT/s"; zero for "Unknown".
+int generation_of(const std::string& speed) {
+  constexpr std::array<std::int64_t, 7> whole_gigatransfers{2, 5, 8, 16, 32, 64, 128};
+  const auto number = parse_integer(speed.substr(0, speed.find_first_of(". "))).value_or(0);
+  const auto* found = std::ranges::find(whole_gigatransfers, number);
+  return found == whole_gigatransfers.end()
+             ? 0
+             : static_cast<int>(found - whole_gigatransfers.begin()) + 1;
+}
+
+}  // namespace
+
+std::string PciBus::attribute(const std::string& bus_id, const std::string& name) const {
+  return root_.read(devices + bus_id + "/" + name);
+}
+
+Strings PciBus::nvidia_gpus() const {
+  Strings gpus;
+  for (const std::string& bus_id : root_.list(devices)) {
+    // Class 3 leaves out the audio functions and NVSwitches.
+    if (attribute(bus_id, "vendor") == "0x10de" && attribute(bus_id, "class").starts_with("0x03")) {
+      gpus.push_back(bus_id);
+    }
+  }
+  return gpus;
+}
+
+PciPort PciBus::port(const std::string& bus_id, const std::string& prefix) const {
+  const auto width = parse_integer(attribute(bus_id, prefix + "_link_width")).value_or(0);
+  // A port that does not answer reads as 63 or 255 lanes.
+  return {.bus_id = bus_id,
+          .generation = generation_of(attribute(bus_id, prefix + "_link_speed")),
+          .width = width <= 32 ? static_cast<int>(width) : 0};
+}
+
+PciPort PciBus::best(const std::string& bus_id) const {
+  return port(bus_id, "max");
+}
+
+PciPort PciBus::current(const std::string& bus_id) const {
+  return port(bus_id, "current");
+}
+
+std::vector<PciPort> PciBus::ports_above(const std::string& bus_id) const {
+  std::vector<PciPort> ports;
+  fs::path folder = folder_of(root_.real_path(devices + bus_id));
+  for (; folder.has_filename(); folder = folder.parent_path()) {
+    PciPort above = best(folder.filename());
+    if (above.generation == 0 || above.width == 0) break;
+    ports.push_back(std::move(above));
+  }
+  return ports;
+}
+
+void add_pci_facts(Gpu& gpu, const PciBus& bus, bool virtual_machine) {
+  gpu.pci_device_id = bus.attribute(gpu.pci_bus_id, "device");
+  gpu.numa_node =
+      static_cast<int>(parse_integer(bus.attribute(gpu.pci_bus_id, "numa_node")).value_or(-1));
+  gpu.local_cpus = bus.attribute(gpu.pci_bus_id, "local_cpulist");
+  // Either source can understate: NVML by heeding the slot, sysfs while the GPU is idle.
+  const PciPort listed = bus.best(gpu.pci_bus_id);
+  if (gpu.pci_path.empty()) gpu.pci_path = {listed};
+  PciPort& own = gpu.pci_path.front();
+  own.generation = std::max(own.generation, listed.generation);
+  own.width = std::max(own.width, listed.width);
+  // A hypervisor's bridges are made up.
+  if (virtual_machine) return;
+  std::ranges::copy(bus.ports_above(gpu.pci_bus_id), std::back_inserter(gpu.pci_path));
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/model/facts/facts.hpp"
+#include "harness/node/root.hpp"
+
+namespace gpuvet {
+
+/// The PCI bus as sysfs shows it. Bus ids are in its spelling: "0000:3b:00.0".
+class PciBus {
+ public:
+  explicit PciBus(Root root = {}) : root_(std::move(root)) {}
+
+  [[nodiscard]] Strings nvidia_gpus() const;
+
+  /// The most that the device's own port supports.
+  [[nodiscard]] PciPort best(const std::string& bus_id) const;
+  /// The state of the port's link now.
+  [[nodiscard]] PciPort current(const std::string& bus_id) const;
+  /// The ports above the device, up to the root or to the first one that cannot be read.
+  [[nodiscard]] std::vector<PciPort> ports_above(const std::string& bus_id) const;
+
+  /// The text of one of the device's files; empty if it has none of that name.
+  [[nodiscard]] std::string attribute(const std::string& bus_id, const std::string& name) const;
+
+ private:
+  [[nodiscard]] PciPort port(const std::string& bus_id, const std::string& prefix) const;
+
+  Root root_;
+};
+
+/// Its device id, its NUMA node and the ports up to the root.
+void add_pci_facts(Gpu& gpu, const PciBus& bus, bool virtual_machine);
+
+}  // namespace gpuvet

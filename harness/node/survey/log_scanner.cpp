@@ -1,0 +1,175 @@
+#include "harness/node/survey/log_scanner.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "harness/base/bus_id.hpp"
+#include "harness/model/knowledge/driver_facts.hpp"
+#include "harness/node/host.hpp"
+
+namespace gpuvet {
+namespace {
+
+constexpr std::size_t longest_line = 4096;
+constexpr std::size_t longest_text = 300;
+/// Harmless Xids get half of the room, so that a flood of them cannot hide a fault.
+constexpr std::size_t most_events = 512;
+/// Messages of several CPUs can be a little out of order.
+constexpr std::int64_t disorder_seconds = 30;
+
+struct Phrase {
+  std::string_view text;
+  EventKind kind;
+  bool names_gpu;
+};
+constexpr Phrase driver_phrases[] = {
+    {"fallen off the bus", EventKind::off_the_bus, true},
+    {"RmInitAdapter failed", EventKind::adapter_failed, true},
+    {"Legacy drivers", EventKind::unsupported_gpu, false},
+    {"is not supported by", EventKind::unsupported_gpu, true},
+    {"requires use of the NVIDIA open", EventKind::unsupported_gpu, true},
+    {"API mismatch", EventKind::api_mismatch, false},
+    {"probe routine was not called", EventKind::probe_not_called, false}};
+
+std::string_view after(std::string_view text, std::string_view marker) {
+  const auto at = text.find(marker);
+  return at == std::string_view::npos ? "" : text.substr(at + marker.size());
+}
+
+/// rsyslog and /dev/kmsg escape the newlines within a message.
+std::string on_one_line(std::string_view message) {
+  std::string text(message.substr(0, 2 * longest_text));
+  for (const std::string_view newline : {"#012NVRM:", "\\x0aNVRM:"}) {
+    for (auto at = text.find(newline); at != std::string::npos; at = text.find(newline))
+      text.erase(at, newline.size());
+  }
+  return trim(text.substr(0, longest_text));
+}
+
+bool is_harmless(const LogEvent& event) {
+  const XidKind* kind = event.kind == EventKind::xid ? find_xid(event.code) : nullptr;
+  return event.kind == EventKind::xid && (kind == nullptr || kind->effect != Effect::fail);
+}
+
+}  // namespace
+
+void LogScanner::feed(std::string_view piece) {
+  for (auto end = piece.find('\n'); end != std::string_view::npos; end = piece.find('\n')) {
+    if (partial_line_.empty()) {
+      scan(piece.substr(0, std::min(end, longest_line)));
+    } else {
+      partial_line_ += piece.substr(0, std::min(end, longest_line - partial_line_.size()));
+      scan(std::exchange(partial_line_, {}));
+    }
+    piece.remove_prefix(end + 1);
+  }
+  partial_line_ += piece.substr(0, longest_line - partial_line_.size());
+}
+
+KernelLog LogScanner::finish() {
+  scan(std::exchange(partial_line_, {}));
+  return log_;
+}
+
+void LogScanner::scan(std::string_view text) {
+  const LogLine line = parse_log_line(text);
+  if (!line.bare) open_event_.reset();
+  const std::int64_t seconds =
+      std::max<std::int64_t>(0, line.seconds_since_boot.value_or(last_seconds_));
+  if (!line.from_program &&
+      (line.message.starts_with("Linux version ") || seconds < last_seconds_ - disorder_seconds)) {
+    for (const LogEvent& event : log_.events) log_.earlier += event.count;
+    log_.events.clear();
+    open_event_.reset();
+  }
+  last_seconds_ = seconds;
+  const auto driver = line.from_program ? std::string_view::npos : line.message.find("NVRM: ");
+  if (driver == std::string_view::npos) {
+    scan_other_message(line);
+  } else {
+    scan_driver_message(line, line.message.substr(driver));
+  }
+}
+
+void LogScanner::scan_driver_message(const LogLine& line, std::string_view message) {
+  if (message.starts_with("NVRM: Xid (")) {
+    add(line, {.code = leading_number(after(message, "): ")),
+               .bus_id = first_bus_id_in(message),
+               .text = on_one_line(message)});
+    open_event_.reset();
+    return;
+  }
+  if (message.starts_with("NVRM: loading NVIDIA")) {
+    for (LogEvent& event : log_.events) event.reloaded_since = true;
+  }
+  if (std::string bus_id = first_bus_id_in(message); !bus_id.empty())
+    last_bus_id_ = std::move(bus_id);
+  for (const Phrase& phrase : driver_phrases) {
+    if (!contains(message, phrase.text)) continue;
+    add(line, {.kind = phrase.kind,
+               .bus_id = phrase.names_gpu ? last_bus_id_ : "",
+               .text = on_one_line(message)});
+    return;
+  }
+  if (open_event_) {
+    std::string& text = log_.events[*open_event_].text;
+    text = on_one_line(text + std::string(after(message, "NVRM:")));
+  }
+}
+
+void LogScanner::scan_other_message(const LogLine& line) {
+  const std::string_view message = line.message;
+  const auto note = [&](EventKind kind, std::string_view code = {}) {
+    add(line, {.kind = kind,
+               .code = leading_number(code),
+               .bus_id = first_bus_id_in(message),
+               .text = on_one_line(message)});
+  };
+  if (const auto rest = after(message, "SXid ("); !rest.empty() && !line.from_program) {
+    // Lines of data follow each error, and say nothing of its gravity.
+    if (contains(rest, ", Fatal")) note(EventKind::fatal_sxid, after(rest, "): "));
+    if (contains(rest, ", Non-fatal")) note(EventKind::sxid, after(rest, "): "));
+  } else if (const auto error = after(message, "NVSwitch "); contains(error, "fatal error ")) {
+    note(contains(error, "non-fatal") ? EventKind::sxid : EventKind::fatal_sxid,
+         after(error, "error "));
+  } else if (const auto versions = after(message, "GPU driver interface version ");
+             !versions.empty()) {
+    fabric_manager_ = first_version_in(versions);
+    note(EventKind::fabric_manager_mismatch);
+  } else if (const auto start = after(message, "Fabric Manager version "); !start.empty()) {
+    fabric_manager_ = first_version_in(start);
+    std::erase_if(log_.events, [](const LogEvent& each) {
+      return each.kind == EventKind::fabric_manager_mismatch;
+    });
+    open_event_.reset();
+  } else if (contains(message, "ROM is corrupted")) {
+    note(EventKind::inforom_corrupt);
+  } else if (message.starts_with("nvidia-peermem") && contains(message, "ERROR")) {
+    note(EventKind::peermem_error);
+  } else if (contains(message, "Key was rejected by service") ||
+             (message.starts_with("Loading of ") && contains(message, " is rejected")) ||
+             (message.starts_with("Lockdown: ") && contains(message, "unsigned module"))) {
+    note(EventKind::signature_rejected);
+  }
+}
+
+void LogScanner::add(const LogLine& line, LogEvent event) {
+  open_event_.reset();
+  if (boot_ > 0 && !line.date.empty() && latest_time(line.date, written_).value_or(boot_) < boot_) {
+    ++log_.earlier;
+    return;
+  }
+  auto same = std::ranges::find_if(log_.events,
+                                   [&](const LogEvent& each) { return same_subject(each, event); });
+  if (same == log_.events.end()) {
+    if (log_.events.size() >= (is_harmless(event) ? most_events / 2 : most_events)) return;
+    same = log_.events.emplace(same);
+  }
+  event.count = same->count + 1;
+  // One code covers fatal and non-fatal link errors, and the fatal one must not be forgotten.
+  if (contains(same->text, " Fatal") && !contains(event.text, " Fatal")) event.text = same->text;
+  *same = std::move(event);
+  open_event_ = same - log_.events.begin();
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "harness/model/facts/kernel_log.hpp"
+#include "harness/node/survey/log_line.hpp"
+
+namespace gpuvet {
+
+/// Picks this boot's GPU events out of a log of any size, in bounded memory. A boot begins with
+/// the kernel's banner, or where the seconds since boot fall back.
+class LogScanner {
+ public:
+  /// Lines dated before `boot` are left out. `written` is when the log was last written.
+  explicit LogScanner(std::time_t boot = 0, std::time_t written = 0)
+      : boot_(boot), written_(written) {}
+
+  /// A piece may end anywhere.
+  void feed(std::string_view piece);
+  KernelLog finish();
+
+  /// From Fabric Manager's last line that gave it.
+  [[nodiscard]] const std::string& fabric_manager_version() const { return fabric_manager_; }
+
+ private:
+  void scan(std::string_view text);
+  void scan_driver_message(const LogLine& line, std::string_view message);
+  void scan_other_message(const LogLine& line);
+  void add(const LogLine& line, LogEvent event);
+
+  std::time_t boot_;
+  std::time_t written_;
+  KernelLog log_;
+  std::string partial_line_;
+  std::int64_t last_seconds_ = 0;
+  /// A message of several lines names its GPU in the first.
+  std::string last_bus_id_;
+  /// The event that a bare line would go on from.
+  std::optional<std::size_t> open_event_;
+  std::string fabric_manager_;
+};
+
+}  // namespace gpuvet

@@ -1,0 +1,183 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "harness/base/enum_names.hpp"
+#include "harness/output/export/formats.hpp"
+
+namespace gpuvet::exports {
+namespace {
+
+using analysis::Call;
+using analysis::Change;
+using analysis::Note;
+using analysis::Pairing;
+using analysis::percent_of;
+
+std::string index_text(const analysis::Place& place) {
+  return place.gpu_index < 0 ? "" : std::to_string(place.gpu_index);
+}
+
+void add_findings(Gauges& gauges, const std::string& name, const analysis::Notes& notes) {
+  for (const Note& note : notes) {
+    if (effect_of(note.finding) < Effect::warn) continue;
+    gauges.add(name, "A finding: 1 warns, 2 is incomplete, 3 fails.",
+               {{"hostname", note.place.hostname},
+                {"gpu", index_text(note.place)},
+                {"uuid", note.place.gpu},
+                {"check", note.check},
+                {"code", note.finding.code}},
+               static_cast<int>(verdict_for(effect_of(note.finding))));
+  }
+}
+
+void add_note(TestCase& test, const Note& note) {
+  if (test.message.empty()) test.message = note.finding.summary;
+  test.effect = std::max(test.effect, effect_of(note.finding));
+  test.text += finding_lines(note.finding);
+}
+
+std::string subject_of(const Pairing& pairing) {
+  return pairing.place.hostname.empty() ? "all" : place_text(pairing.place);
+}
+
+double if_measured(double value, const analysis::Extent& extent) {
+  return extent.count > 0 ? value : NAN;
+}
+
+}  // namespace
+
+std::string as_junit(const analysis::Comparison& comparison) {
+  std::map<std::pair<std::string, std::string>, TestCase> by_name;
+  for (const Note& note : comparison.notes) {
+    const std::string name =
+        note.check.empty() ? note.finding.code : note.check + " " + note.metric;
+    add_note(by_name[{note.place.hostname.empty() ? "all" : place_text(note.place), trim(name)}],
+             note);
+  }
+  for (const Pairing& pairing : comparison.pairings) {
+    for (const Change& change : pairing.changes) {
+      TestCase& test =
+          by_name[{subject_of(pairing), change.series->check + " " + change.series->metric}];
+      const Call call = change.estimate.call;
+      const bool judged = call != Call::not_comparable && call != Call::side_by_side;
+      if (!judged && test.effect <= Effect::warn) test.effect = Effect::not_applicable;
+      if (test.message.empty()) test.message = trim(name_of(call) + " " + change.reason);
+      if (!judged) continue;
+      test.text +=
+          fmt::format("{}: {} ({})\n", name_of(call), analysis::change_text(change.estimate.change),
+                      interval_text(change.estimate));
+    }
+  }
+  std::vector<TestCase> cases;
+  for (auto& [name, test] : by_name) {
+    std::tie(test.suite, test.name) = name;
+    cases.push_back(std::move(test));
+  }
+  return junit("gpuvet compare", cases);
+}
+
+std::string as_junit(const analysis::Fleet& fleet) {
+  std::map<std::string, TestCase> nodes;
+  for (const analysis::FleetNode& node : fleet.nodes) {
+    nodes[node.run->hostname] = {.suite = "nodes", .name = node.run->hostname};
+  }
+  std::vector<TestCase> cases{{.suite = "fleet", .name = "as a whole"}};
+  for (const Note& note : fleet.notes) {
+    const auto node = nodes.find(note.place.hostname);
+    TestCase& test = node == nodes.end() ? cases.front() : node->second;
+    if (note.place.gpu_index >= 0) test.text += place_text(note.place) + ": ";
+    add_note(test, note);
+  }
+  for (auto& [name, test] : nodes) cases.push_back(std::move(test));
+  return junit("gpuvet fleet", cases);
+}
+
+std::string as_prometheus(const analysis::Comparison& comparison) {
+  Gauges gauges;
+  gauges.add_verdict("compare_verdict", "1 for the comparison's verdict.", {}, comparison.verdict);
+  add_findings(gauges, "compare_finding", comparison.notes);
+  for (const Pairing& pairing : comparison.pairings) {
+    for (const Change& change : pairing.changes) {
+      if (change.estimate.call == Call::not_comparable) continue;
+      gauges.add("compare_ratio", "A figure after, over the same before.",
+                 {{"hostname", pairing.place.hostname},
+                  {"gpu", index_text(pairing.place)},
+                  {"uuid", pairing.place.gpu},
+                  {"model", pairing.after_model->name},
+                  {"basis", name_of(pairing.basis)},
+                  {"check", change.series->check},
+                  {"metric", change.series->metric},
+                  {"call", name_of(change.estimate.call)}},
+                 std::exp(change.estimate.change));
+    }
+  }
+  return gauges.text();
+}
+
+std::string as_prometheus(const analysis::Fleet& fleet) {
+  Gauges gauges;
+  gauges.add_verdict("fleet_verdict", "1 for the fleet's verdict.", {}, fleet.verdict);
+  add_findings(gauges, "fleet_finding", fleet.notes);
+  for (const analysis::FleetNode& node : fleet.nodes) {
+    gauges.add("fleet_node_status", "0 passes, 1 warns, 2 is incomplete, 3 fails.",
+               {{"hostname", node.run->hostname}}, static_cast<int>(node.verdict));
+  }
+  for (const analysis::Cohort& cohort : fleet.cohorts) {
+    for (const analysis::Distribution& figure : cohort.figures) {
+      const analysis::Series& series = *figure.series;
+      const Gauges::Labels labels{
+          {"model", model_text(*cohort.model)},
+          {"check", series.check},
+          {"metric", series.metric},
+          {"method", fmt::format("v{} {}", series.version, series.parameters)},
+          {"unit", series.unit}};
+      gauges.add("fleet_typical", "The centre of a figure.", labels, figure.crowd.centre);
+      gauges.add("fleet_slow_gpus", "The GPUs beyond its bar.", labels,
+                 static_cast<double>(figure.slow_cards));
+    }
+  }
+  return gauges.text();
+}
+
+std::string as_csv(const analysis::Comparison& comparison) {
+  Csv csv(
+      "hostname,gpu,uuid,model,basis,check,metric,unit,before,after,change_percent,low_percent,"
+      "high_percent,call,note");
+  for (const Pairing& pairing : comparison.pairings) {
+    for (const Change& change : pairing.changes) {
+      const analysis::Estimate& estimate = change.estimate;
+      const double moved = estimate.call == Call::not_comparable ? NAN : estimate.change;
+      const double margin = estimate.call == Call::side_by_side ? NAN : estimate.margin;
+      csv.add(
+          {pairing.place.hostname, index_text(pairing.place), pairing.place.gpu,
+           pairing.after_model->name, name_of(pairing.basis), change.series->check,
+           change.series->metric, change.series->unit, if_measured(estimate.before, change.before),
+           if_measured(estimate.after, change.after), percent_of(moved), percent_of(moved - margin),
+           percent_of(moved + margin), name_of(estimate.call), change.reason});
+    }
+  }
+  // A lost GPU has no figure, and must not be missed for it.
+  for (const Note& note : comparison.notes) {
+    csv.add({note.place.hostname, index_text(note.place), note.place.gpu, "", "finding", note.check,
+             note.metric, "", NAN, NAN, NAN, NAN, NAN, name_of(effect_of(note.finding)),
+             note.finding.code + ": " + note.finding.summary});
+  }
+  return csv.text();
+}
+
+std::string as_csv(const analysis::Fleet& fleet) {
+  Csv csv("hostname,gpu,uuid,effect,code,check,metric,summary,evidence");
+  for (const Note& note : fleet.notes) {
+    csv.add({note.place.hostname, index_text(note.place), note.place.gpu,
+             name_of(effect_of(note.finding)), note.finding.code, note.check, note.metric,
+             note.finding.summary, join(note.finding.evidence, " | ")});
+  }
+  for (const analysis::FleetNode& node : fleet.nodes) {
+    if (node.verdict == Verdict::pass)
+      csv.add({node.run->hostname, "", "", "pass", "", "", "", "", ""});
+  }
+  return csv.text();
+}
+
+}  // namespace gpuvet::exports

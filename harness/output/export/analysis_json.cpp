@@ -1,0 +1,167 @@
+#include <cmath>
+
+#include "harness/base/json/encode.hpp"
+#include "harness/model/result/result_fields.hpp"
+#include "harness/output/export/formats.hpp"
+
+/// docs/compare.md describes the keys.
+namespace gpuvet::exports {
+namespace {
+
+using analysis::Call;
+using analysis::percent_of;
+using json::Writer;
+
+constexpr const char* report_version = "1.0";
+
+template <class T>
+Json list_of(const std::vector<T>& values, void (*write)(Writer&, const T&)) {
+  Json list = Json::array();
+  for (const T& value : values) {
+    Writer field;
+    write(field, value);
+    list.push_back(std::move(field.object));
+  }
+  return list;
+}
+
+void write_place(Writer& field, const analysis::Place& place) {
+  field("hostname", place.hostname);
+  if (place.gpu_index < 0) return;
+  field("gpu", place.gpu.empty() ? std::to_string(place.gpu_index) : place.gpu);
+  field("gpu_index", place.gpu_index);
+}
+
+void write_note(Writer& field, const analysis::Note& note) {
+  field.object = json::encode(note.finding);
+  write_place(field, note.place);
+  field("check", note.check, if_any);
+  field("metric", note.metric, if_any);
+}
+
+void write_series(Writer& field, const analysis::Series& series) {
+  field("check", series.check);
+  field("metric", series.metric);
+  field("unit", series.unit);
+  field("better", series.better);
+}
+
+Json json_of(const analysis::Provenance& from) {
+  Writer field;
+  field("results", from.results);
+  field("hostnames", from.hostnames);
+  field("first_started", from.first_started);
+  field("last_started", from.last_started);
+  return std::move(field.object);
+}
+
+void write_side(Writer& field, const std::string& side, double value,
+                const analysis::Extent& extent) {
+  if (extent.count == 0) return;
+  field(side.c_str(), value);
+  field((side + "_count").c_str(), extent.count);
+  if (extent.count > 1) field((side + "_p10_p90").c_str(), std::vector{extent.low, extent.high});
+  field((side + "_percent_of_limit").c_str(), 100 * extent.share, if_any);
+}
+
+void write_change(Writer& field, const analysis::Change& change) {
+  const analysis::Estimate& estimate = change.estimate;
+  write_series(field, *change.series);
+  field("call", estimate.call);
+  field("reason", change.reason, if_any);
+  write_side(field, "before", estimate.before, change.before);
+  write_side(field, "after", estimate.after, change.after);
+  if (estimate.call == Call::not_comparable) return;
+  field("ratio", std::exp(estimate.change));
+  if (estimate.call == Call::side_by_side) return;
+  field("change_percent", percent_of(estimate.change));
+  field("interval_percent", std::vector{percent_of(estimate.change - estimate.margin),
+                                        percent_of(estimate.change + estimate.margin)});
+  field("gap_percent", percent_of(estimate.gap));
+}
+
+void write_pairing(Writer& field, const analysis::Pairing& pairing) {
+  field("basis", pairing.basis);
+  write_place(field, pairing.place);
+  field("before_model", pairing.before_model->name);
+  field("after_model", pairing.after_model->name);
+  field("before_gpus", pairing.before_cards);
+  field("after_gpus", pairing.after_cards);
+  field.object["changes"] = list_of(pairing.changes, write_change);
+}
+
+void write_stack_change(Writer& field, const analysis::StackChange& change) {
+  field("setting", change.setting);
+  field("before", change.before);
+  field("after", change.after);
+  field("places", change.places);
+}
+
+void write_distribution(Writer& field, const analysis::Distribution& figure) {
+  write_series(field, *figure.series);
+  field("version", figure.series->version);
+  field("parameters", figure.series->parameters);
+  field("gpus", figure.cards);
+  field("nodes", figure.nodes);
+  field("typical", figure.crowd.centre);
+  field("percent_of_limit", 100 * figure.share, if_any);
+  field("deviation_percent", percent_of(figure.crowd.deviation));
+  field("lowest", figure.lowest);
+  field("highest", figure.highest);
+  field("bar", figure.bar);
+  field("slow_gpus", figure.slow_cards);
+}
+
+void write_cohort(Writer& field, const analysis::Cohort& cohort) {
+  field("model", model_text(*cohort.model));
+  field("gpus", cohort.cards);
+  field.object["figures"] = list_of(cohort.figures, write_distribution);
+}
+
+void write_drift(Writer& field, const analysis::Drift& drift) {
+  field("setting", drift.setting);
+  field("value", drift.value);
+  field("usual", drift.usual);
+  field("model", drift.model);
+  field("hostnames", drift.hostnames);
+  field("of_nodes", drift.nodes);
+}
+
+void write_node(Writer& field, const analysis::FleetNode& node) {
+  field("hostname", node.run->hostname);
+  field("verdict", node.verdict);
+  field("gpus", gpu_count(*node.run));
+  field("started", node.run->started);
+  field("file", node.run->source);
+}
+
+Json head_of(const char* kind, Verdict verdict, const analysis::Notes& notes) {
+  Writer field;
+  field("report", std::string(kind));
+  field("report_version", std::string(report_version));
+  field("verdict", verdict);
+  field.object["findings"] = list_of(notes, write_note);
+  return std::move(field.object);
+}
+
+}  // namespace
+
+std::string as_json(const analysis::Comparison& comparison) {
+  Json json = head_of("compare", comparison.verdict, comparison.notes);
+  json["before"] = json_of(comparison.before);
+  json["after"] = json_of(comparison.after);
+  json["stack_changes"] = list_of(comparison.stack, write_stack_change);
+  json["pairings"] = list_of(comparison.pairings, write_pairing);
+  return indented_text(json);
+}
+
+std::string as_json(const analysis::Fleet& fleet) {
+  Json json = head_of("fleet", fleet.verdict, fleet.notes);
+  json["results"] = fleet.provenance.results;
+  json["drift"] = list_of(fleet.drifts, write_drift);
+  json["groups"] = list_of(fleet.cohorts, write_cohort);
+  json["nodes"] = list_of(fleet.nodes, write_node);
+  return indented_text(json);
+}
+
+}  // namespace gpuvet::exports

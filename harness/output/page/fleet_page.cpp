@@ -1,0 +1,124 @@
+#include <fmt/format.h>
+
+#include "harness/base/enum_names.hpp"
+#include "harness/base/sorting.hpp"
+#include "harness/output/page/drawings.hpp"
+
+namespace gpuvet::page {
+namespace {
+
+using analysis::Fleet;
+using analysis::FleetNode;
+
+Cell number_cell(double value) {
+  return {.text = figure_text(value), .order = value};
+}
+
+Table nodes_table(const Fleet& fleet) {
+  Table table{.title = "Nodes",
+              .headings = {{"Node"},
+                           {"Verdict"},
+                           {"", Content::drawing, heat_titles(fleet.checks)},
+                           {"Weakest figure"},
+                           {"Against peers", Content::number}},
+              .legend = heat_legend()};
+  std::vector<const FleetNode*> nodes;
+  nodes.reserve(fleet.nodes.size());
+  for (const FleetNode& node : fleet.nodes) nodes.push_back(&node);
+  sort_stably(nodes, std::greater{}, [](const FleetNode* node) {
+    return std::pair(node->verdict, node->verdict == Verdict::fail ? node->weakest_reach : 0);
+  });
+  for (const FleetNode* node : nodes) {
+    const bool quiet = node->verdict == Verdict::pass;
+    Row row{.cells = {{.text = node->run->hostname},
+                      {.text = name_of(node->verdict),
+                       .order = static_cast<int>(node->verdict),
+                       .tone = status_for(effect_for(node->verdict))},
+                      {.order = node->weakest_reach, .drawing = heat_row(node->heat)},
+                      {},
+                      {}},
+            .quiet = quiet,
+            // The findings name the nodes that only drift.
+            .minor = node->verdict <= Verdict::warn};
+    if (node->weakest != nullptr) {
+      row.cells[3].text = figure_name(*node->weakest);
+      row.cells[4] = {.text = analysis::change_text(node->weakest_change),
+                      .order = node->weakest_change};
+    }
+    table.rows.push_back(std::move(row));
+  }
+  return table;
+}
+
+Table cohort_table(const analysis::Cohort& cohort) {
+  const std::size_t nodes =
+      std::ranges::max_element(cohort.figures, {}, &analysis::Distribution::nodes)->nodes;
+  Table table{.title = fmt::format("{} x {}", cohort.cards, model_text(*cohort.model)),
+              .remark = nodes < analysis::enough_values
+                            ? "With fewer than eight nodes, the bars are at fixed tolerances."
+                            : "The bars follow from the spread of these nodes.",
+              .headings = {{"Figure"},
+                           {"Typical", Content::number},
+                           {"Unit"},
+                           {"Of limit", Content::number},
+                           {"Spread", Content::number},
+                           {"Worst", Content::number},
+                           {"Bar", Content::number},
+                           {"Slow", Content::number},
+                           {"Distribution, and the bar", Content::drawing}}};
+  for (const analysis::Distribution& figure : cohort.figures) {
+    const analysis::Series& series = *figure.series;
+    const double spread = analysis::percent_of(figure.crowd.deviation);
+    Cell slow{.text = fmt::format("{} of {}", figure.slow_cards, figure.cards),
+              .order = static_cast<double>(figure.slow_cards)};
+    if (figure.slow_cards > 0) slow.tone = status_for(series.noise.effect);
+    table.rows.push_back(
+        {.cells = {{.text = figure_name(series)},
+                   number_cell(figure.crowd.centre),
+                   {.text = series.unit},
+                   {.text = share_text(figure.share), .order = figure.share},
+                   {.text = fmt::format("{:.2f}%", spread), .order = spread},
+                   number_cell(series.better == Better::lower ? figure.highest : figure.lowest),
+                   number_cell(figure.bar),
+                   slow,
+                   {.drawing = histogram(figure)}},
+         .quiet = figure.slow_cards == 0,
+         .minor = figure.slow_cards == 0 &&
+                  (!series.headline || (figure.share <= 0 && cohort.figures.size() > 20))});
+  }
+  sort_stably(table.rows, {}, &Row::quiet);
+  return table;
+}
+
+std::string outcome_of(const Fleet& fleet) {
+  std::map<Verdict, std::size_t, std::greater<>> counts;
+  std::size_t gpus = 0;
+  for (const FleetNode& node : fleet.nodes) {
+    ++counts[node.verdict];
+    gpus += gpu_count(*node.run);
+  }
+  Strings parts;
+  for (const auto& [verdict, count] : counts) {
+    parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  }
+  return fmt::format("{} with {}: {}.", count_text(fleet.nodes.size(), "node"),
+                     count_text(gpus, "GPU"), join(parts, ", "));
+}
+
+}  // namespace
+
+Page page_of(const Fleet& fleet) {
+  Page page{.title = "fleet",
+            .verdict = fleet.verdict,
+            .outcome = outcome_of(fleet),
+            .facts = {provenance_text(fleet.provenance)},
+            .actions = actions_of(fleet.notes)};
+  if (fleet.provenance.results > fleet.nodes.size()) {
+    page.facts.front() += "; each node's newest counts";
+  }
+  page.tables.push_back(nodes_table(fleet));
+  for (const analysis::Cohort& cohort : fleet.cohorts) page.tables.push_back(cohort_table(cohort));
+  return page;
+}
+
+}  // namespace gpuvet::page

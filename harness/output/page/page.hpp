@@ -1,0 +1,76 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/analysis/compare/comparison.hpp"
+#include "harness/analysis/fleet/fleet.hpp"
+#include "harness/output/report/actions.hpp"
+
+/// A report for people, before it has a format. Every text is plain, and is escaped by the format.
+namespace gpuvet::page {
+
+/// Markup that this program made, with any text in it escaped already.
+struct Drawing {
+  std::string markup;
+};
+
+struct Cell {
+  std::string text;
+  /// What it sorts by, if not by its text.
+  std::optional<double> order;
+  /// Colours it.
+  std::optional<Status> tone;
+  Drawing drawing;
+};
+
+enum class Content : std::uint8_t { text, number, drawing };
+
+struct Heading {
+  std::string text;
+  Content content = Content::text;
+  Drawing drawing;
+};
+
+struct Row {
+  std::vector<Cell> cells;
+  /// It shows nothing amiss, and HTML can hide it.
+  bool quiet = false;
+  /// Only HTML has room for it.
+  bool minor = false;
+};
+
+struct Table {
+  std::string title;
+  std::string remark;
+  std::vector<Heading> headings;
+  std::vector<Row> rows;
+  Drawing legend;
+};
+
+struct Page {
+  std::string title;
+  Verdict verdict = Verdict::incomplete;
+  std::string outcome;
+  Strings facts;
+  Actions actions;
+  std::vector<Table> tables;
+};
+
+Page page_of(const Result& result);
+Page page_of(const analysis::Comparison& comparison);
+Page page_of(const analysis::Fleet& fleet);
+
+/// One file that needs no other, and no network.
+std::string as_html(const Page& page);
+std::string as_markdown(const Page& page);
+/// With the verdict last, where a terminal leaves it in sight.
+std::string as_text(const Page& page, Style style);
+
+/// "12 results of 3 nodes, from ... to ...".
+std::string provenance_text(const analysis::Provenance& from);
+/// "96.2%"; empty for zero.
+std::string share_text(double share);
+
+}  // namespace gpuvet::page

@@ -1,0 +1,106 @@
+#include "harness/output/report/catalogue_text.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "harness/base/enum_names.hpp"
+#include "harness/output/report/columns.hpp"
+#include "harness/output/report/wrap.hpp"
+
+namespace gpuvet {
+namespace {
+
+std::string needs_text(const Descriptor& check) {
+  if (is_gate(check)) return "nothing; it is part of every run";
+  const Requirements& needs = check.requirements;
+  if (is_passive(check)) return needs.nvml ? "NVML, but no context" : "no driver";
+  std::string text = "a driver for CUDA " + needs.driver_cuda_version;
+  if (needs.compute_capability > 0) {
+    text += ", compute capability " + capability_text(needs.compute_capability);
+  }
+  if (check.execution.across_gpus) text += ", and two GPUs or --loopback";
+  if (!check.opt_in.empty()) text += ", and --" + check.opt_in;
+  return text;
+}
+
+std::string metric_text(const MetricSpec& metric) {
+  return fmt::format("{} ({}): {}", metric.name, metric.unit, metric.counts);
+}
+
+std::string effect_text(Effect effect) {
+  constexpr std::array texts{"none", "skip", "warn", "skip, incomplete", "error, incomplete",
+                             "fail"};
+  return texts.at(static_cast<std::size_t>(effect));
+}
+
+std::string tolerance_text(const Tolerance& rule) {
+  Strings bounds;
+  if (rule.fail_below_percent) {
+    bounds.push_back(fmt::format("fails below {:g}% of the limit", *rule.fail_below_percent));
+  }
+  if (rule.warn_below_percent) {
+    bounds.push_back(fmt::format("warns below {:g}% of the limit", *rule.warn_below_percent));
+  }
+  return fmt::format("{}. {}", join(bounds, ", "), rule.source);
+}
+
+}  // namespace
+
+std::string catalogue_text(const Catalogue& catalogue) {
+  std::vector<TextRow> rows;
+  for (const Descriptor& check : catalogue) {
+    rows.push_back(
+        {{check.id}, {check.opt_in.empty() ? name_of(check.level) : "opt-in"}, {check.purpose}});
+  }
+  return in_columns({{}, {.least_width = 8}, {}}, std::move(rows));
+}
+
+std::string catalogue_markdown(const Catalogue& catalogue) {
+  std::string text =
+      "# Checks and findings\n\n"
+      "Written by `gpuvet list --format markdown`. `gpuvet explain ID` adds the default floors.\n";
+  std::string category;
+  for (const Descriptor& check : catalogue) {
+    if (std::exchange(category, category_of(check.id)) != category_of(check.id)) {
+      text += fmt::format("\n## {}\n", category);
+    }
+    text += fmt::format("\n### `{}`\n\n{} {}\n\nLevel {}, method version {}. Needs {}.\n", check.id,
+                        check.purpose, check.method, name_of(check.level), check.version,
+                        needs_text(check));
+    if (!check.injects.empty())
+      text += "It catches `--inject` " + join(check.injects, ", ") + ".\n";
+    if (!check.metrics.empty()) text += '\n';
+    for (const MetricSpec& metric : check.metrics) text += "- " + metric_text(metric) + '\n';
+  }
+  text +=
+      "\n## Finding codes\n\n"
+      "A finding that explains a low figure takes the effect of the floor that was missed.\n\n"
+      "| Code | Effect | Meaning | Action | Fix |\n|---|---|---|---|---|\n";
+  for (const FindingKind& kind : finding_kinds()) {
+    text += fmt::format("| `{}` | {} | {} | {} | {} |\n", kind.code, effect_text(kind.effect),
+                        kind.meaning, kind.action, kind.fix);
+  }
+  return text;
+}
+
+std::string explanation(const Descriptor& check, const Policy& policy) {
+  std::string text =
+      wrapped(check.id + ": ", check.purpose) + wrapped("Method:  ", check.method) +
+      fmt::format("Level:   {}; method version {}\n", name_of(check.level), check.version) +
+      wrapped("Needs:   ", needs_text(check));
+  if (!check.injects.empty()) text += wrapped("Injects: ", join(check.injects, ", "));
+  for (const MetricSpec& metric : check.metrics) text += wrapped("Figure:  ", metric_text(metric));
+  for (const Tolerance& rule : policy.tolerances) {
+    if (glob_matches(rule.check, check.id)) text += wrapped("Floor:   ", tolerance_text(rule));
+  }
+  return text;
+}
+
+std::string explanation(const FindingKind& kind) {
+  return wrapped(kind.code + ": ", kind.meaning) + wrapped("Effect: ", effect_text(kind.effect)) +
+         (kind.action.empty() ? "" : wrapped("Action: ", kind.action)) +
+         wrapped("Fix:    ", kind.fix);
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "harness/model/check/descriptor.hpp"
+
+/// The checks and finding codes, as `list` and `explain` print them.
+namespace gpuvet {
+
+std::string catalogue_text(const Catalogue& catalogue);
+std::string catalogue_json(const Catalogue& catalogue);
+/// docs/checks.md.
+std::string catalogue_markdown(const Catalogue& catalogue);
+
+std::string explanation(const Descriptor& check, const Policy& policy);
+std::string explanation(const FindingKind& kind);
+
+}  // namespace gpuvet

@@ -1,0 +1,72 @@
+#include "harness/output/report/text_report.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/base/enum_names.hpp"
+
+namespace gpuvet {
+namespace {
+
+std::string tally(const Result& result) {
+  std::map<Status, std::size_t> counts;
+  std::size_t inapplicable = 0;
+  for (const Record& record : result.checks) {
+    ++(record.status == Status::skip && !record.required ? inapplicable : counts[record.status]);
+  }
+  constexpr std::array words{"passed", "warned", "skipped", "ended in error", "failed"};
+  Strings parts;
+  for (const auto& [status, count] : counts) {
+    parts.insert(parts.begin(),
+                 fmt::format("{} {}", count, words.at(static_cast<std::size_t>(status))));
+  }
+  if (inapplicable > 0) parts.push_back(fmt::format("{} did not apply", inapplicable));
+  return parts.empty() ? "no checks" : join(parts, ", ");
+}
+
+}  // namespace
+
+Strings heading_lines(const Result& result) {
+  const Node& node = result.node;
+  Strings lines{
+      fmt::format("{}, {}, {}, {}", node.hostname, result.run.started,
+                  result.run.command.empty() ? result.run.level + " level"
+                                             : trim(result.run.command + " " + result.run.source),
+                  node.driver_version.empty() ? "no driver" : "driver " + node.driver_version)};
+  for (const auto& [key, value] : result.run.labels) lines[0] += fmt::format(", {}={}", key, value);
+  for (const Gpu& gpu : result.gpus) {
+    lines.push_back(
+        fmt::format("GPU {}  {}  {}  {}", gpu.index, gpu.name, gpu.pci_bus_id, gpu.uuid));
+  }
+  return lines;
+}
+
+std::string verdict_word(Verdict verdict, Style style) {
+  constexpr std::array words{"PASS", "WARN", "INCOMPLETE", "FAIL"};
+  return style.paint(status_for(effect_for(verdict)), words.at(static_cast<std::size_t>(verdict)));
+}
+
+std::string outcome_text(const Result& result) {
+  const Run& run = result.run;
+  std::string line = fmt::format("{}; {}, {:.1f} s", tally(result),
+                                 count_text(result.gpus.size(), "GPU"), run.seconds);
+  if (!run.only.empty() || !run.skip.empty() || !run.gpu.empty()) line += "; a partial run";
+  if (!run.injected.empty()) line += "; " + printable(run.injected) + " was injected";
+  if (is_from_files(run)) line += "; from files alone";
+  if (!run.expected_gpus && !(result.policy && result.policy->gpu_count) && !result.gpus.empty()) {
+    line += "; the GPU count was not checked (--expect-gpus)";
+  }
+  return line + ".";
+}
+
+std::string verdict_line(const Result& result, Style style) {
+  return verdict_word(result.verdict, style) + ": " + outcome_text(result) + '\n';
+}
+
+std::string text_report(const Result& result, Style style) {
+  std::string heading;
+  for (const std::string& line : heading_lines(result)) heading += printable(line) + '\n';
+  return heading + '\n' + table_text(result, style) + '\n' + timelines_text(result) +
+         findings_text(result, style) + verdict_line(result, style);
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,57 @@
+#include "harness/worker/device/buffer.hpp"
+
+#include <cuda_runtime_api.h>
+#include <fmt/format.h>
+
+#include <new>
+
+#include "harness/worker/device/stopped.hpp"
+
+namespace gpuvet {
+
+MemoryInfo device_memory() {
+  MemoryInfo memory;
+  require(cudaMemGetInfo(&memory.free, &memory.total), "asking for the free memory");
+  return memory;
+}
+
+void stop_for_lack_of_memory(std::size_t needed_bytes) {
+  const MemoryInfo memory = device_memory();
+  throw Stopped({.code = "memory.too_little",
+                 .summary = "Too little memory is free.",
+                 .evidence = {fmt::format("{} was needed, with {} of the GPU's {} free",
+                                          bytes_text(needed_bytes), bytes_text(memory.free),
+                                          bytes_text(memory.total))}});
+}
+
+Buffer Buffer::try_on_device(std::size_t bytes) {
+  // Under WSL an allocation beyond the free memory succeeds, in host memory.
+  if (bytes > device_memory().free) return {};
+  void* memory = nullptr;
+  const cudaError_t result = cudaMalloc(&memory, bytes);
+  if (result == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    return {};
+  }
+  require(result, "allocating device memory");
+  return {memory, bytes, [](void* owned) { cudaFree(owned); }};
+}
+
+Buffer Buffer::on_device(std::size_t bytes) {
+  Buffer buffer = try_on_device(bytes);
+  if (buffer.span().data == nullptr) stop_for_lack_of_memory(bytes);
+  return buffer;
+}
+
+Buffer Buffer::pinned(std::size_t bytes) {
+  void* memory = nullptr;
+  require(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), "allocating pinned host memory");
+  return {memory, bytes, [](void* owned) { cudaFreeHost(owned); }};
+}
+
+Buffer Buffer::pageable(std::size_t bytes) {
+  constexpr std::align_val_t page{4096};
+  return {::operator new(bytes, page), bytes, [](void* owned) { ::operator delete(owned, page); }};
+}
+
+}  // namespace gpuvet
