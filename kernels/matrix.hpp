@@ -7,14 +7,14 @@
 #include "kernels/number_format.hpp"
 #include "kernels/span.hpp"
 
-/// Operands for a matrix product, and a check of the product that owes nothing to cuBLAS or to
+/// Operands for a GEMM, and a check of the GEMM that owes nothing to cuBLAS or to
 /// the tensor cores.
 namespace gpuvet::kernels {
 
 inline constexpr unsigned order_multiple = 128;
 
 /// d(m, n) = sum over k of a(k, m) * b(k, n). All are column-major, and d is square.
-struct Product {
+struct Gemm {
   unsigned order = 0;
   /// The range of k.
   unsigned depth = 0;
@@ -39,7 +39,7 @@ struct WrongElement {
 };
 
 /// Lives in device memory and starts as zeros.
-struct ProductLog {
+struct GemmLog {
   static constexpr unsigned capacity = 8;
 
   unsigned long long count;
@@ -53,7 +53,7 @@ struct ProductLog {
 
 /// Computes every element again with plain multiply-adds, in FP64 for FP64 and otherwise in FP32.
 /// That is exact for INT8 too: a sum of random operands stays 16 deviations below 2^24.
-[[nodiscard]] cudaError_t check_product(const Product& product, ErrorBound bound, ProductLog* log,
-                                        cudaStream_t stream);
+[[nodiscard]] cudaError_t check_gemm(const Gemm& gemm, ErrorBound bound, GemmLog* log,
+                                     cudaStream_t stream);
 
 }  // namespace gpuvet::kernels

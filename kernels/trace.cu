@@ -113,14 +113,14 @@ __global__ void __launch_bounds__(most_threads) work_kernel(Work what, Trace* tr
 }
 
 /// A block for each word, because reading the host's takes microseconds.
-__global__ void watch_kernel(Watch what, Sightings* sightings) {
+__global__ void watch_kernel(Watch what, WatchTimes* watched) {
   const volatile std::uint32_t* word = what.word[blockIdx.x];
   const std::uint64_t start_ns = global_time_ns();
-  sightings->time_ns[blockIdx.x] = 0;
+  watched->time_ns[blockIdx.x] = 0;
   for (std::uint64_t reads = 0; reads < what.duration_ns; ++reads) {
     const bool changed = *word == what.awaited[blockIdx.x];
     const std::uint64_t now_ns = global_time_ns();
-    if (changed) sightings->time_ns[blockIdx.x] = now_ns;
+    if (changed) watched->time_ns[blockIdx.x] = now_ns;
     if (changed || now_ns - start_ns > what.duration_ns) return;
   }
 }
@@ -137,8 +137,8 @@ cudaError_t work(const Work& what, Trace* trace, Gaps* gaps, cudaStream_t stream
   return cudaGetLastError();
 }
 
-cudaError_t watch(const Watch& what, Sightings* sightings, cudaStream_t stream) {
-  watch_kernel<<<Watch::places, 1, 0, stream>>>(what, sightings);
+cudaError_t watch(const Watch& what, WatchTimes* watched, cudaStream_t stream) {
+  watch_kernel<<<Watch::places, 1, 0, stream>>>(what, watched);
   return cudaGetLastError();
 }
 

@@ -77,11 +77,11 @@ struct Watch {
 };
 
 /// When each word was first seen changed; zero if it never was.
-struct Sightings {
+struct WatchTimes {
   std::uint64_t time_ns[Watch::places];
 };
 
-[[nodiscard]] cudaError_t watch(const Watch& what, Sightings* sightings, cudaStream_t stream);
+[[nodiscard]] cudaError_t watch(const Watch& what, WatchTimes* watched, cudaStream_t stream);
 
 /// The least that a kernel can verifiably do: it adds one.
 [[nodiscard]] cudaError_t count(std::uint32_t* counter, cudaStream_t stream);

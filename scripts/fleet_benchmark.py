@@ -106,9 +106,9 @@ def main() -> int:
         ]
         small, _ = sum_up(sizes[0], [each[0] for each in rounds])
         large, memory = sum_up(sizes[1], [each[1] for each in rounds])
-    print(f"fleet over json: {small / python:.2f} (at most 2)")
+    print(f"fleet over json: {small / python:.2f} (below 1)")
     print(f"ten times the results: {large / small:.1f} times as long (at most 12)")
-    return 0 if small <= 2 * python and large <= 12 * small and memory < 1024 else 1
+    return 0 if small < python and large <= 12 * small and memory < 1024 else 1
 
 
 if __name__ == "__main__":

@@ -10,6 +10,24 @@ target_link_libraries(fake_worker gpuvet_node)
 
 add_subdirectory(fuzz)
 
+add_custom_target(gpuvet_manual ALL
+  COMMAND gpuvet list --format markdown > checks.md
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different checks.md ${PROJECT_SOURCE_DIR}/docs/checks.md)
+
+# A file with a layer's settings includes another layer, which must fail unless it is a lower one.
+function(include_test layer header)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${layer}_include.cpp)
+  file(CONFIGURE OUTPUT ${source} CONTENT "#include \"harness/${header}\"\n")
+  add_test(NAME layers.${layer} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -E -o /dev/null
+           "-I$<JOIN:$<TARGET_PROPERTY:gpuvet_${layer},INCLUDE_DIRECTORIES>,;-I>" ${source} COMMAND_EXPAND_LISTS)
+  set_tests_properties(layers.${layer} PROPERTIES LABELS host ${ARGN})
+endfunction()
+set(refused PASS_REGULAR_EXPRESSION "No such file|not found")
+include_test(judge base/text.hpp)
+include_test(base model/result/result.hpp ${refused})
+include_test(analysis output/report/style.hpp ${refused})
+include_test(run worker/context.hpp ${refused})
+
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/kernels/[^/]*$")
 if(NOT GPUVET_CUDA)
@@ -17,6 +35,7 @@ if(NOT GPUVET_CUDA)
 endif()
 add_executable(host_tests ${sources})
 target_link_libraries(host_tests fuzz_properties GTest::gmock GTest::gtest_main)
+target_precompile_headers(host_tests PRIVATE <chrono> <filesystem> <variant> <fmt/format.h> <gmock/gmock.h>)
 add_dependencies(host_tests gpuvet fake_worker)
 target_compile_definitions(host_tests PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"

@@ -4,7 +4,7 @@
 
 namespace gpuvet {
 
-/// A wrong call or an unreadable file: the user's to mend, and no statement about the node.
+/// A wrong call or an unreadable file: the user's to fix, and no statement about the node.
 class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

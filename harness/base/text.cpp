@@ -166,4 +166,14 @@ std::string count_text(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string amount_text(double value, const std::string& unit) {
+  return unit.empty() ? figure_text(value) : figure_text(value) + " " + unit;
+}
+
+std::string some_of(const Strings& names, std::size_t most, std::string_view separator) {
+  if (names.size() <= most) return join(names, separator);
+  const Strings first(names.begin(), names.begin() + static_cast<std::ptrdiff_t>(most));
+  return fmt::format("{} and {} more", join(first, separator), names.size() - most);
+}
+
 }  // namespace gpuvet

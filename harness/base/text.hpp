@@ -51,4 +51,9 @@ std::string bytes_text(std::uint64_t bytes);
 /// "1 GPU", "8 GPUs".
 std::string count_text(std::size_t count, std::string_view noun);
 
+/// "4,630 GB/s".
+std::string amount_text(double value, const std::string& unit);
+/// "a, b, c and 5 more".
+std::string some_of(const Strings& names, std::size_t most = 8, std::string_view separator = ", ");
+
 }  // namespace gpuvet

@@ -14,19 +14,19 @@ namespace {
 constexpr auto nowhere = std::string::npos;
 
 /// A cell taken apart: "1.234,5", "e3" and "GB/s".
-struct Spelling {
+struct NumberParts {
   std::string digits;
   std::string exponent;
   std::string unit;
 };
 
-Spelling spelling_of(std::string cell) {
+NumberParts spelling_of(std::string cell) {
   cell = replaced(replaced(cell, "\u2212", "-"), "\u2019", "'");
   // The apostrophe is how a spreadsheet marks text.
   cell.erase(0, cell.starts_with('+') || cell.starts_with('\'') ? 1 : 0);
   const auto end = std::min(cell.find_first_not_of("0123456789.,' ", cell.starts_with('-') ? 1 : 0),
                             cell.size());
-  Spelling spelling{.digits = trim(cell.substr(0, end)), .unit = cell.substr(end)};
+  NumberParts spelling{.digits = trim(cell.substr(0, end)), .unit = cell.substr(end)};
   if (any_glob_matches({"[eE][0-9]*", "[eE][-+][0-9]*"}, spelling.unit)) {
     const auto length = spelling.unit.find_first_not_of("0123456789", 2);
     spelling.exponent = spelling.unit.substr(0, length);
@@ -47,7 +47,7 @@ bool is_well_grouped(const std::string& whole) {
          });
 }
 
-std::optional<double> read_as(const Spelling& spelling, char decimal) {
+std::optional<double> read_as(const NumberParts& spelling, char decimal) {
   const auto mark = spelling.digits.find(decimal);
   std::string text = spelling.digits.substr(0, mark);
   if (!is_well_grouped(text)) return std::nullopt;
@@ -63,7 +63,7 @@ std::optional<double> read_as(const Spelling& spelling, char decimal) {
 /// The only mark with which the cell is a number; zero if both or neither will do.
 char mark_shown_by(const std::string& cell) {
   if (cell.find_first_of(".,") == nowhere) return 0;
-  const Spelling spelling = spelling_of(cell);
+  const NumberParts spelling = spelling_of(cell);
   const bool point = read_as(spelling, '.').has_value();
   if (point == read_as(spelling, ',').has_value()) return 0;
   return point ? '.' : ',';
@@ -111,7 +111,7 @@ Numbers numbers_in(const Table& table, std::size_t column, char decimal,
       throw InputError(fmt::format(R"({}: line {}: "{:.40}" in the column {} {})", source, row.line,
                                    cell, table.header[column], cause));
     };
-    const Spelling spelling = spelling_of(cell);
+    const NumberParts spelling = spelling_of(cell);
     const char mark = decimal != 0 ? decimal : usual_mark(table, spelling.digits);
     if (mark == 0 && read_as(spelling, '.')) {
       refuse("could be read in two ways; give --decimal point or --decimal comma");

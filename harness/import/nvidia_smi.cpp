@@ -48,7 +48,7 @@ void note_complaints(Result& result, const Strings& complaints) {
 }
 
 /// A report that leaves something out may have left the fault out.
-std::optional<Stop> gaps(const smi::Report& report) {
+std::optional<Stop> missing_parts(const smi::Report& report) {
   Strings lines;
   const auto attached =
       parse_integer(smi::value_of(report.node, {"Attached GPUs", "attached_gpus"}));
@@ -111,7 +111,7 @@ Result read_nvidia_smi(std::string_view text, const std::string& source,
   node.driver_cuda_version = first_word(smi::value_of(
       report.node, {"CUDA UMD Version", "cuda_umd_version", "CUDA Version", "cuda_version"}));
   node.probe_step = ProbeStep::done;
-  node.probe_stop = gaps(report);
+  node.probe_stop = missing_parts(report);
   std::vector<int> indices;
   for (const smi::Fields& fields : report.gpus) {
     Gpu& gpu = result.gpus.emplace_back(smi::gpu_from(fields));

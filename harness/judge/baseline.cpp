@@ -10,8 +10,8 @@ namespace {
 
 struct Counterpart {
   const BaselineFigure* figure = nullptr;
-  /// Why it will not do; empty if it will.
-  std::string difference;
+  /// Why it will not do.
+  std::optional<Incomparable> difference;
 };
 
 /// A baseline may hold one metric at several levels.
@@ -24,7 +24,7 @@ Counterpart counterpart(const BaselineModel& model, const Series& series) {
                         .unit = figure.unit,
                         .better = series.better};
     found = {.figure = &figure, .difference = difference(stored, series)};
-    if (found.difference.empty()) break;
+    if (!found.difference) break;
   }
   return found;
 }
@@ -35,7 +35,7 @@ const Numbers* own_runs(const BaselineFigure& figure, const Gpu& gpu) {
 }
 
 Estimate estimate_against(const BaselineFigure& figure, const Gpu& gpu, double value,
-                          const Yardstick& by) {
+                          const Criteria& by) {
   const Sample now{.values = {value}};
   if (const Numbers* runs = own_runs(figure, gpu)) {
     return between_runs({.values = *runs, .independent = runs->size()}, now, by);
@@ -89,7 +89,7 @@ Coverage coverage_of(const Result& result, const Gpu& gpu, const BaselineModel& 
     for (const Metric* observed : observed_in(record)) {
       coverage.measured = true;
       const Counterpart stored = counterpart(model, series_of(result, record, *observed));
-      if (stored.figure != nullptr && stored.difference.empty()) coverage.compared = true;
+      if (stored.figure != nullptr && !stored.difference) coverage.compared = true;
     }
   }
   return coverage;
@@ -124,15 +124,15 @@ Findings against_baseline(const Evidence& evidence) {
     const Series series = series_of(evidence.result, evidence.record, *observed);
     const Counterpart stored = counterpart(*model, series);
     if (stored.figure == nullptr) continue;
-    if (!stored.difference.empty()) {
+    if (stored.difference) {
       findings.push_back(finding("baseline.not_comparable",
                                  "Some figures are not comparable with the baseline's.",
-                                 {series.check + ": " + stored.difference}));
+                                 {series.check + ": " + reason_text(stored.difference)}));
       continue;
     }
-    const Yardstick by{.noise = noise_of(evidence.policy.noise, series.check, series.metric),
-                       .better = series.better,
-                       .deviations = deviations};
+    const Criteria by{.noise = noise_of(evidence.policy.noise, series.check, series.metric),
+                      .better = series.better,
+                      .deviations = deviations};
     const Estimate estimate = estimate_against(*stored.figure, evidence.gpu, observed->value, by);
     if (is_loss(estimate.call) && by.noise.effect >= Effect::warn) {
       findings.push_back(loss(evidence, *model, *stored.figure, estimate, by.noise.effect));

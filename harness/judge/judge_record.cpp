@@ -39,7 +39,7 @@ Finding wrong_data(const Record& record, const Verification& verified) {
 }
 
 /// What a record lacks to count as a measurement.
-Strings gaps(const Record& record, const Descriptor& check) {
+Strings missing_parts(const Record& record, const Descriptor& check) {
   Strings missing;
   if (record.gpus.empty()) missing.emplace_back("it names no GPU");
   // A check without figures may have had nothing to verify, as on a GPU that refuses everyone.
@@ -65,7 +65,7 @@ std::optional<Finding> obstacle(const Descriptor& check, const Evidence& evidenc
   if (record.stop) return finding_from(*record.stop);
   if (is_passive(check)) return std::nullopt;
   if (const auto busy = sharing(evidence.conditions)) return finding_from(*busy);
-  Strings missing = gaps(record, check);
+  Strings missing = missing_parts(record, check);
   if (missing.empty()) return std::nullopt;
   return finding("figure.missing", record.id + " ended without a usable measurement.",
                  std::move(missing));

@@ -10,11 +10,11 @@
 namespace gpuvet {
 namespace {
 
-Effect effect_of(const Record& record) {
+Effect worst_of(const Record& record) {
   return effect_for(record.status, record.required);
 }
 
-/// A result has one set of facts, so the worst set must be it: an Xid during a product is only in
+/// A result has one set of facts, so the worst set must be it: an Xid during a GEMM is only in
 /// that part's facts, and the check that would see it ran in another.
 const Result& with_worst_facts(const std::vector<Result>& parts, Catalogue checks) {
   std::erase_if(checks, [&](const Descriptor& check) {
@@ -31,7 +31,7 @@ const Result& with_worst_facts(const std::vector<Result>& parts, Catalogue check
     Effect worst = Effect::info;
     for (const Record& record : make_plan(part, checks, gpus)) {
       worst = std::max(
-          worst, effect_of(judge_record(part, record, policy, *find_check(checks, record.id))));
+          worst, worst_of(judge_record(part, record, policy, *find_check(checks, record.id))));
     }
     ranks.emplace_back(worst, ranks.size());
   }
@@ -57,7 +57,7 @@ void keep_worst(Result& whole, Record record) {
   });
   if (known == whole.checks.end()) {
     whole.checks.push_back(std::move(record));
-  } else if (effect_of(record) >= effect_of(*known)) {
+  } else if (worst_of(record) >= worst_of(*known)) {
     *known = std::move(record);
   }
 }

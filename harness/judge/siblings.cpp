@@ -31,7 +31,7 @@ std::vector<double> merits_of_siblings(const Result& result, const Record& own,
     if (gpu == nullptr || same == nullptr || same->peak.has_value() != metric.peak.has_value())
       continue;
     if (other.version == own.version && other.parameters == own.parameters &&
-        difference(model, analysis::model_of(*gpu)).empty()) {
+        !difference(model, analysis::model_of(*gpu))) {
       merits.push_back(merit(*same));
     }
   }

@@ -18,6 +18,10 @@ double rounded(double value) {
   return std::stod(fmt::format("{:.6g}", value));
 }
 
+bool is_timed(const std::string& unit) {
+  return unit.ends_with("/s") || unit == "ms" || unit == "us" || unit == "ns";
+}
+
 }  // namespace
 
 Context::Context(Parts parts)
@@ -27,7 +31,7 @@ Context::Context(Parts parts)
   verifier_ = std::make_unique<Verifier>(stream(), *account_);
 }
 
-Chronicle Context::start_chronicle() const {
+BurnInLog Context::start_burn_in() const {
   const double seconds = parts_.request->duration_seconds;
   parts_.record->parameters[duration_parameter] = seconds;
   return {*parts_.record, *parts_.monitor, seconds};
@@ -57,6 +61,15 @@ void Context::verified(std::uint64_t bytes, std::uint64_t wrong,
   add_to(*account_, bytes, wrong, examples);
 }
 
+void Context::verify_equal(const std::string& place, std::uint64_t expected, std::uint64_t found) {
+  std::vector<WrongValue> wrong;
+  if (found != expected) {
+    wrong.push_back(
+        {.place = place, .expected = std::to_string(expected), .found = std::to_string(found)});
+  }
+  verified(sizeof found, wrong.size(), wrong);
+}
+
 void Context::add_lane(TimelineLane lane) {
   record().timeline.push_back(std::move(lane));
 }
@@ -69,16 +82,25 @@ std::size_t Context::fitting(std::size_t wanted, std::size_t parts) const {
   return std::min(wanted, std::bit_floor(gpu().memory_bytes / parts));
 }
 
-std::vector<double> Context::sample(int count, const std::function<double(std::uint32_t)>& sample) {
+std::vector<double> Context::repeat(int count, const std::function<double(int)>& work) {
+  team().front()->has_repeated_ = true;
+  return run_repetitions(count, work);
+}
+
+std::vector<double> Context::sample(int count, const std::function<double(std::uint32_t)>& work) {
   constexpr double budget_seconds = 2;
   constexpr int least_count = 3;
   // The first call also loads the kernels, so one that seems slow is made again.
-  double seconds = sample(0);
-  if (seconds * count > budget_seconds) seconds = sample(1);
+  double seconds = work(0);
+  if (seconds * count > budget_seconds) seconds = work(1);
   if (seconds * count > budget_seconds) {
     count = std::max(least_count, static_cast<int>(budget_seconds / seconds));
   }
-  return repeat(count, [&](int number) { return sample(static_cast<std::uint32_t>(number) + 2); });
+  return repeat(count, [&](int number) { return work(static_cast<std::uint32_t>(number) + 2); });
+}
+
+double Context::timed(const std::function<double()>& work) {
+  return repeat(1, [&](int) { return work(); }).front();
 }
 
 void Context::rate(const std::string& name, double bytes, std::vector<double> seconds) {
@@ -99,6 +121,9 @@ void Context::metric(const std::string& name, double value, std::vector<double> 
   };
   const auto spec = position(name);
   if (spec == parts_.check->metrics.end()) throw std::logic_error("undeclared metric " + name);
+  if (is_timed(spec->unit) && !team().front()->has_repeated_) {
+    throw std::logic_error(name + " was timed outside Context::repeat");
+  }
   for (double& each : samples) each = rounded(each);
   std::erase_if(record().metrics, [&](const Metric& each) { return each.name == name; });
   record().metrics.push_back({.name = name,

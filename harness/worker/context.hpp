@@ -6,7 +6,7 @@
 
 #include "harness/model/check/descriptor.hpp"
 #include "harness/model/result/messages.hpp"
-#include "harness/worker/chronicle.hpp"
+#include "harness/worker/burn_in_log.hpp"
 #include "harness/worker/device/device.hpp"
 #include "harness/worker/device/verifier.hpp"
 
@@ -48,7 +48,7 @@ class Context {
   void stop(Stop stop) const { parts_.record->stop = std::move(stop); }
 
   /// For a check that is held for a time, which starts now.
-  [[nodiscard]] Chronicle start_chronicle() const;
+  [[nodiscard]] BurnInLog start_burn_in() const;
 
   /// True until injected() is called.
   [[nodiscard]] bool is_to_inject(std::string_view fault) const { return parts_.inject == fault; }
@@ -57,22 +57,36 @@ class Context {
   [[nodiscard]] std::size_t inject_flip(Span target) const;
 
   /// `wanted` bytes, or on a small GPU the largest power of two within 1/`parts` of its memory.
-  /// It goes by the model and not by what is free, so that like GPUs measure alike.
+  /// It goes by the model and not by what is free, so that GPUs of one model measure alike.
   [[nodiscard]] std::size_t fitting(std::size_t wanted, std::size_t parts) const;
 
-  /// One warm-up and `count` samples, as seconds. `sample` gets a number that is new each time,
-  /// to seed its data. A very slow GPU gets fewer samples, and so a verdict before its deadline.
-  static std::vector<double> sample(int count, const std::function<double(std::uint32_t)>& sample);
+  // All that is timed goes through one of these, and so through Google Benchmark. They do
+  // not nest. Each call of `work` gives the seconds that it measured.
+
+  /// Calls `work` `count` times, with the repetition's number.
+  std::vector<double> repeat(int count, const std::function<double(int)>& work);
+  /// One warm-up and `count` samples. `work` gets a number that is new each time, to seed its
+  /// data. A very slow GPU gets fewer samples, and so a verdict before its deadline.
+  std::vector<double> sample(int count, const std::function<double(std::uint32_t)>& work);
+  /// One repetition, for a check that decides after each whether there is another.
+  double timed(const std::function<double()>& work);
+  /// The same for what `enqueue` puts into the stream.
+  double timed_on_gpu(const std::function<void()>& enqueue) {
+    return timed([&] { return device().time(enqueue); });
+  }
 
   /// Records the median of `bytes` over each of `seconds`, in GB/s.
   void rate(const std::string& name, double bytes, std::vector<double> seconds);
   /// Records the median of `seconds`, each multiplied by `scale`.
   void duration(const std::string& name, double scale, std::vector<double> seconds);
-  /// The name must be one that the descriptor declares. A later figure replaces an earlier one.
+  /// The name must be one that the descriptor declares, and a rate or a time must come from
+  /// repetitions. A later figure replaces an earlier one.
   void metric(const std::string& name, double value, std::vector<double> samples = {});
 
   /// For data that a check compared in a way of its own.
   void verified(std::uint64_t bytes, std::uint64_t wrong, const std::vector<WrongValue>& examples);
+  /// For one number, which is wrong data unless it is as expected.
+  void verify_equal(const std::string& place, std::uint64_t expected, std::uint64_t found);
   void add_lane(TimelineLane lane);
   void add_path(PeerPath path);
   [[nodiscard]] std::uint64_t wrong_so_far() const { return account_->wrong; }
@@ -88,6 +102,8 @@ class Context {
   Parts parts_;
   Verification* account_;
   std::unique_ptr<Verifier> verifier_;
+  /// Kept by the first of a team.
+  bool has_repeated_ = false;
 };
 
 /// A check's half in the worker. It only observes.

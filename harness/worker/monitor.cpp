@@ -11,7 +11,7 @@ namespace {
 /// A sample holds the driver for a few milliseconds.
 constexpr std::chrono::milliseconds period{50};
 
-constexpr std::size_t most_processes = 64;
+constexpr std::size_t most_neighbours = 64;
 
 }  // namespace
 
@@ -45,7 +45,7 @@ void Monitor::sample() {
   if (execution_.uses_host_link || execution_.across_gpus) sample_links();
   if (!watches_neighbours(execution_)) return;
   for (Process& process : neighbours_->list()) {
-    if (seen_.other_processes.size() < most_processes &&
+    if (seen_.other_processes.size() < most_neighbours &&
         std::ranges::count(seen_.other_processes, process.pid, &Process::pid) == 0) {
       seen_.other_processes.push_back(std::move(process));
     }

@@ -7,7 +7,7 @@
 #include "harness/model/check/descriptor.hpp"
 #include "harness/worker/neighbours.hpp"
 #include "harness/worker/probe/nvml.hpp"
-#include "harness/worker/tally.hpp"
+#include "harness/worker/reading_counts.hpp"
 
 namespace gpuvet {
 
@@ -42,10 +42,10 @@ class Monitor {
 
   std::mutex mutex_;
   Conditions seen_;
-  Tally sm_clocks_mhz_;
-  Tally memory_clocks_mhz_;
-  Tally temperatures_c_;
-  Tally powers_w_;
+  ReadingCounts sm_clocks_mhz_;
+  ReadingCounts memory_clocks_mhz_;
+  ReadingCounts temperatures_c_;
+  ReadingCounts powers_w_;
   int samples_when_taken_ = 0;
   std::int64_t recent_events_ = 0;
   std::optional<double> first_ecc_errors_;

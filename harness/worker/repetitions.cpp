@@ -24,7 +24,7 @@ class Collector : public benchmark::BenchmarkReporter {
 
 }  // namespace
 
-std::vector<double> repeat(int count, const std::function<double(int)>& sample) {
+std::vector<double> run_repetitions(int count, const std::function<double(int)>& sample) {
   // SkipWithError within a repetition aborts some releases of the library, so an error is held
   // here, and the repetitions that remain do nothing.
   std::exception_ptr error;

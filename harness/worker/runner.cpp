@@ -33,51 +33,51 @@ Runner::Runner(const Request& first)
                                         : bind_to_numa_node(first.gpus.at(0).numa_node,
                                                             first.gpus.at(0).local_cpus)) {
   for (const Gpu& gpu : first.gpus) {
-    seats_.emplace_back(gpu, &neighbours_.try_emplace(gpu.uuid, nvml_, gpu).first->second);
+    gpus_.emplace_back(gpu, &neighbours_.try_emplace(gpu.uuid, nvml_, gpu).first->second);
   }
 }
 
 /// A GPU that is in use is left alone: a context or a memory sweep could end someone's job.
-void Runner::admit(Seat& seat, const Descriptor& check, const Request& request) {
-  Conditions& conditions = seat.record.conditions.emplace();
-  conditions.other_processes = seat.neighbours->list();
+void Runner::admit(TestedGpu& tested, const Descriptor& check, const Request& request) {
+  Conditions& conditions = tested.record.conditions.emplace();
+  conditions.other_processes = tested.neighbours->list();
   if (const auto busy = sharing(conditions)) throw Stopped(*busy);
   if (!check.execution.worker_context) return;
-  if (!seat.device) {
-    open_context(seat.gpu);
-    seat.neighbours->recognise_self();
+  if (!tested.device) {
+    open_context(tested.gpu);
+    tested.neighbours->recognise_self();
     const auto report_and_exit = [this, seconds = request.hang_seconds] {
       stop_all(hang(seconds));
       channel::send(Reply{.records = records()});
       _exit(0);
     };
-    seat.device.emplace(
+    tested.device.emplace(
         HangWatch{.seconds = request.hang_seconds, .report_and_exit = report_and_exit});
   }
-  seat.device->activate();
-  conditions.time_lost_percent = seat.device->time_lost_percent();
+  tested.device->activate();
+  conditions.time_lost_percent = tested.device->time_lost_percent();
   if (const auto busy = sharing(conditions)) throw Stopped(*busy);
 }
 
-void Runner::close(Seat& seat, const Descriptor& check, Conditions conditions) const {
+void Runner::close(TestedGpu& tested, const Descriptor& check, Conditions conditions) const {
   conditions.numa_error = numa_error_;
   // The check's own processes are gone by now, so any that are left are neighbours.
-  if (!watches_neighbours(check.execution)) conditions.other_processes = seat.neighbours->list();
-  if (check.execution.worker_context && seat.device) {
-    seat.device->activate();
-    conditions.time_lost_percent = seat.device->time_lost_percent();
+  if (!watches_neighbours(check.execution)) conditions.other_processes = tested.neighbours->list();
+  if (check.execution.worker_context && tested.device) {
+    tested.device->activate();
+    conditions.time_lost_percent = tested.device->time_lost_percent();
     conditions.mps_client = Device::is_mps_client();
   }
-  seat.record.conditions = std::move(conditions);
+  tested.record.conditions = std::move(conditions);
 }
 
 void Runner::admit_and_measure(const Descriptor& check, Measure measure, const Request& request) {
-  std::vector<Seat*> admitted;
-  for (Seat& seat : seats_) {
-    seat.under_way = "starting";
-    seat.record.stop = attempt(check.id, [&] { admit(seat, check, request); });
-    seat.under_way.clear();
-    if (!seat.record.stop) admitted.push_back(&seat);
+  std::vector<TestedGpu*> admitted;
+  for (TestedGpu& tested : gpus_) {
+    tested.under_way = "starting";
+    tested.record.stop = attempt(check.id, [&] { admit(tested, check, request); });
+    tested.under_way.clear();
+    if (!tested.record.stop) admitted.push_back(&tested);
   }
   if (admitted.size() < (check.execution.across_gpus ? 2U : 1U)) {
     throw Stopped(
@@ -86,17 +86,18 @@ void Runner::admit_and_measure(const Descriptor& check, Measure measure, const R
   std::list<Monitor> monitors;
   std::list<Context> contexts;
   std::vector<Context*> team;
-  for (Seat* seat : admitted) {
-    Device* device = !check.execution.worker_context || !seat->device ? nullptr : &*seat->device;
+  for (TestedGpu* tested : admitted) {
+    Device* device =
+        !check.execution.worker_context || !tested->device ? nullptr : &*tested->device;
     team.push_back(&contexts.emplace_back(Context::Parts{
         .check = &check,
         .request = &request,
-        .gpu = &seat->gpu,
+        .gpu = &tested->gpu,
         .device = device,
-        .monitor = &monitors.emplace_back(nvml_, seat->gpu, *seat->neighbours, check.execution),
-        .record = &seat->record,
-        .under_way = &seat->under_way,
-        .inject = seat == &seats_.front() ? request.inject : "",
+        .monitor = &monitors.emplace_back(nvml_, tested->gpu, *tested->neighbours, check.execution),
+        .record = &tested->record,
+        .under_way = &tested->under_way,
+        .inject = tested == &gpus_.front() ? request.inject : "",
         .team = &team}));
   }
   measure(contexts.front());
@@ -106,26 +107,26 @@ void Runner::admit_and_measure(const Descriptor& check, Measure measure, const R
 /// Where the check has said which GPUs it was at, the others are not at fault.
 void Runner::stop_all(const Stop& stop) {
   const bool located =
-      std::ranges::any_of(seats_, [](const Seat& seat) { return !seat.under_way.empty(); });
-  for (Seat& seat : seats_) {
-    if (seat.record.stop) continue;
+      std::ranges::any_of(gpus_, [](const TestedGpu& tested) { return !tested.under_way.empty(); });
+  for (TestedGpu& tested : gpus_) {
+    if (tested.record.stop) continue;
     Stop own = stop;
-    if (located && seat.under_way.empty()) {
+    if (located && tested.under_way.empty()) {
       own = {.code = "check.blocked", .summary = "Cut short by what happened on another GPU."};
     } else if (located) {
-      own.evidence.push_back("while " + seat.under_way);
+      own.evidence.push_back("while " + tested.under_way);
     }
-    seat.record.stop = std::move(own);
+    tested.record.stop = std::move(own);
   }
 }
 
 /// A GPU that is its own peer has two seats, and one record.
 std::vector<Record> Runner::records() const {
   std::vector<Record> records;
-  for (const Seat& seat : seats_) {
-    const auto& seen = seat.record.verification;
-    if (records.empty() || records.back().gpus != seat.record.gpus) {
-      records.push_back(seat.record);
+  for (const TestedGpu& tested : gpus_) {
+    const auto& seen = tested.record.verification;
+    if (records.empty() || records.back().gpus != tested.record.gpus) {
+      records.push_back(tested.record);
     } else if (auto& account = records.back().verification; account && seen) {
       add_to(*account, seen->bytes, seen->wrong, seen->examples);
     }
@@ -134,8 +135,8 @@ std::vector<Record> Runner::records() const {
 }
 
 Reply Runner::run(const Descriptor& check, Measure measure, const Request& request) {
-  for (Seat& seat : seats_) {
-    seat.record = {.id = check.id, .version = check.version, .gpus = {seat.gpu.index}};
+  for (TestedGpu& tested : gpus_) {
+    tested.record = {.id = check.id, .version = check.version, .gpus = {tested.gpu.index}};
   }
   if (const auto stop = attempt(check.id, [&] { admit_and_measure(check, measure, request); }))
     stop_all(*stop);

@@ -23,7 +23,7 @@ class Runner {
 
  private:
   /// One GPU's part in a check.
-  struct Seat {
+  struct TestedGpu {
     Gpu gpu;
     Neighbours* neighbours;
     std::optional<Device> device;
@@ -32,9 +32,9 @@ class Runner {
     std::string under_way;
   };
 
-  void admit(Seat& seat, const Descriptor& check, const Request& request);
+  void admit(TestedGpu& tested, const Descriptor& check, const Request& request);
   void admit_and_measure(const Descriptor& check, Measure measure, const Request& request);
-  void close(Seat& seat, const Descriptor& check, Conditions conditions) const;
+  void close(TestedGpu& tested, const Descriptor& check, Conditions conditions) const;
   void stop_all(const Stop& stop);
   [[nodiscard]] std::vector<Record> records() const;
 
@@ -43,7 +43,7 @@ class Runner {
   Nvml nvml_;
   /// By UUID.
   std::map<std::string, Neighbours> neighbours_;
-  std::list<Seat> seats_;
+  std::list<TestedGpu> gpus_;
 };
 
 }  // namespace gpuvet

@@ -65,4 +65,8 @@ string(REPLACE "{ s = rhs.s; length = rhs.length; }" "= delete;" header "${heade
 file(WRITE ${rapidjson}/document.new "${header}")
 file(COPY_FILE ${rapidjson}/document.new ${rapidjson}/rapidjson/document.h ONLY_IF_DIFFERENT)
 add_library(gpuvet_rapidjson INTERFACE)
+if(GPUVET_SANITIZE)
+  # Its stack adds to a null pointer before it first grows.
+  target_compile_options(gpuvet_rapidjson INTERFACE -fno-sanitize=pointer-overflow)
+endif()
 target_include_directories(gpuvet_rapidjson SYSTEM INTERFACE ${rapidjson})

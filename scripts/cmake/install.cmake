@@ -23,6 +23,7 @@ install(FILES README.md LICENSE DESTINATION share/doc/gpuvet)
 install(DIRECTORY docs results-schema DESTINATION share/doc/gpuvet)
 file(GLOB data_files CONFIGURE_DEPENDS results-schema/*.json)
 install(FILES ${data_files} DESTINATION share/gpuvet)
+install(DIRECTORY suites DESTINATION share/doc/gpuvet FILES_MATCHING PATTERN *.json)
 
 add_custom_command(OUTPUT gpuvet.1 DEPENDS gpuvet scripts/packaging/manual.1.in scripts/cmake/man_page.cmake
   COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:gpuvet> -DVERSION=${PROJECT_VERSION}
@@ -42,6 +43,7 @@ function(gpuvet_bundle library)
 endfunction()
 
 if(GPUVET_RELEASE_TOOLCHAIN)
+  list(FILTER gpuvet_file_libraries EXCLUDE REGEX "\\.a$")
   foreach(library IN LISTS gpuvet_file_libraries)
     gpuvet_bundle(${library})
   endforeach()

@@ -3,8 +3,8 @@ set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_PACKAGE_FILE_NAME gpuvet-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "tells whether an NVIDIA GPU node is good")
 set(CPACK_PACKAGE_DESCRIPTION "Checks the driver, the memory, the links and the compute units, and gives
-a verdict with its cause and its fix. It needs the NVIDIA driver; matrix
-products need cuBLASLt, and all-reduce needs NCCL.")
+a verdict with its cause and its fix. It needs the NVIDIA driver; GEMM
+needs cuBLASLt, and all-reduce needs NCCL.")
 set(CPACK_PACKAGE_CONTACT "The gpuvet project" CACHE STRING "The .deb's maintainer")
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 set(CPACK_STRIP_FILES ON)

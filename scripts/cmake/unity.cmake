@@ -1,6 +1,6 @@
-# Compiles the C++ files of each folder as one unit. Most of a small file's time goes into the same
-# headers and templates, so this cuts a build to a third. The price: names that are local to a file
-# must still differ within its folder.
+# Compiles the C++ files of each target as one unit, and the host tests folder by folder. Most of a
+# small file's time goes into the same headers and templates, so this cuts a build to a fifth. The
+# price: names that are local to a file must still differ within their namespace.
 function(gpuvet_unite folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
@@ -18,8 +18,11 @@ function(gpuvet_unite folder)
     foreach(source IN LISTS sources)
       cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
       cmake_path(IS_PREFIX PROJECT_BINARY_DIR ${source} generated)
-      cmake_path(GET source PARENT_PATH parent)
-      cmake_path(GET parent FILENAME group)
+      set(group all)
+      if(target STREQUAL host_tests)
+        cmake_path(GET source PARENT_PATH parent)
+        cmake_path(GET parent FILENAME group)
+      endif()
       if(NOT generated)
         # Clang's analyzer looks into included source files only under this name.
         set_source_files_properties(${source} TARGET_DIRECTORY ${target}
@@ -33,17 +36,4 @@ function(gpuvet_unite folder)
   foreach(each IN LISTS folders)
     gpuvet_unite(${each})
   endforeach()
-endfunction()
-
-# The common headers are compiled once for the layers and the checks.
-function(gpuvet_precompile_headers)
-  set(common <algorithm> <chrono> <filesystem> <functional> <map> <optional> <set> <variant> <fmt/format.h>)
-  foreach(target base model node analysis judge run import output apps checks worker measurements)
-    if(TARGET gpuvet_${target})
-      target_precompile_headers(gpuvet_${target} PRIVATE ${common})
-    endif()
-  endforeach()
-  if(TARGET host_tests)
-    target_precompile_headers(host_tests PRIVATE ${common} <gmock/gmock.h>)
-  endif()
 endfunction()

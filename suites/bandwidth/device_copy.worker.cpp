@@ -16,7 +16,7 @@ void measure_copy(Context& context) {
   const Pattern pattern{.seed = 1};
   context.device().fill(source.span(), pattern);
 
-  auto seconds = Context::sample(21, [&](std::uint32_t) {
+  auto seconds = context.sample(21, [&](std::uint32_t) {
     return timed_write(context, target.span(), pattern, [&] {
       if constexpr (Who == Copier::kernel) {
         require(kernels::copy(target.span(), source.span(), context.stream().get()), "copying");

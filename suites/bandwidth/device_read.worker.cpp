@@ -44,7 +44,7 @@ void measure_device_read(Context& context) {
   if (contended) context.injected("a rival for the memory's bandwidth");
 
   Verifier& verifier = context.verifier();
-  auto seconds = Context::sample(11, [&](std::uint32_t) {
+  auto seconds = context.sample(11, [&](std::uint32_t) {
     const double elapsed = context.device().time([&] {
       if (contended) {
         read_with_rival(context, array, pattern);

@@ -13,7 +13,7 @@ void measure_device_triad(Context& context) {
   context.device().fill(b.span(), {.kind = PatternKind::floats, .seed = 1});
   context.device().fill(c.span(), {.kind = PatternKind::floats, .seed = 2});
 
-  auto seconds = Context::sample(21, [&](std::uint32_t) {
+  auto seconds = context.sample(21, [&](std::uint32_t) {
     return timed_write(context, a.span(), {.kind = PatternKind::triad, .seed = 1}, [&] {
       require(kernels::triad(a.span(), b.span(), c.span(), context.stream().get()), "the triad");
     });

@@ -7,7 +7,7 @@ void measure_device_write(Context& context) {
   const Buffer buffer = Buffer::on_device(context.fitting(8 * gib, 8));
   const Span array = buffer.span();
   context.parameter("array_bytes", array.bytes);
-  auto seconds = Context::sample(11, [&](std::uint32_t seed) {
+  auto seconds = context.sample(11, [&](std::uint32_t seed) {
     const Pattern pattern{.seed = seed};
     return timed_write(context, array, pattern, [&] { context.device().fill(array, pattern); });
   });

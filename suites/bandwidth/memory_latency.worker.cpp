@@ -13,7 +13,7 @@ void measure_chain(Context& context, const std::string& name, Span chain, unsign
   require(kernels::build_chain(chain, stream.get()), "building a chain");
   const DeviceValue<std::uint32_t> position(stream);
   std::uint32_t found = 0;
-  auto seconds = Context::sample(9, [&](std::uint32_t) {
+  auto seconds = context.sample(9, [&](std::uint32_t) {
     const double elapsed = context.device().time([&] {
       require(kernels::chase(chain, hops, position.get(), stream.get()), "following a chain");
     });

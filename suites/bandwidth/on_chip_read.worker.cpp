@@ -11,7 +11,7 @@ void measure_rereads(Context& context, decltype(kernels::reread_l2)& reread, std
   context.parameter("array_bytes", buffer.span().bytes);
   context.parameter("rounds", std::size_t{rounds});
   Verifier& verifier = context.verifier();
-  auto seconds = Context::sample(11, [&](std::uint32_t seed) {
+  auto seconds = context.sample(11, [&](std::uint32_t seed) {
     const Pattern pattern{.seed = seed};
     context.device().fill(buffer.span(), pattern);
     const double elapsed = context.device().time([&] {

@@ -21,7 +21,8 @@ void measure_pcie_link(Context& context) {
   double loaded = 0;
   for (int round = 0; round < 200 && loaded < 1; ++round) {
     device.fill(buffer.span(), pattern.inverse());
-    const double seconds = device.time([&] { context.stream().copy(buffer.span(), host); });
+    const double seconds =
+        context.timed_on_gpu([&] { context.stream().copy(buffer.span(), host); });
     context.verifier().verify(buffer.span(), pattern, "target offset");
     fastest = std::max(fastest, static_cast<double>(bytes) / seconds / 1e9);
     loaded += seconds;

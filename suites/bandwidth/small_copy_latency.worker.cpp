@@ -13,7 +13,7 @@ void measure_small_copy_latency(Context& context) {
   const Stream& stream = context.stream();
 
   const auto measure = [&](const char* name, Span target, Span source) {
-    auto seconds = Context::sample(21, [&](std::uint32_t seed) {
+    auto seconds = context.sample(21, [&](std::uint32_t seed) {
       const Pattern pattern{.seed = seed};
       context.device().fill(source, pattern);
       context.device().fill(target, pattern.inverse());

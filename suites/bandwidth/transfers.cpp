@@ -33,7 +33,7 @@ Finding explain_slow(const Evidence& evidence, Direction direction) {
       "link.slow", "Copies between host and GPU are slower than the link's state accounts for."));
 }
 
-Descriptor transfer(Direction direction, Means means, const char* purpose) {
+Descriptor transfer(Direction direction, CopyMethod method, const char* purpose) {
   constexpr std::array methods{
       "Times single copies of 512 MiB of pinned memory by cudaMemcpyAsync, and verifies each.",
       "Times a kernel that loads and stores 512 MiB of pinned memory, and verifies each copy.",
@@ -41,7 +41,7 @@ Descriptor transfer(Direction direction, Means means, const char* purpose) {
       "The CPU sets the pace, so there is no limit."};
   Descriptor check{
       .purpose = purpose,
-      .method = methods.at(static_cast<std::size_t>(means)),
+      .method = methods.at(static_cast<std::size_t>(method)),
       .execution = {.uses_host_link = true},
       .metrics = {{.name = "rate",
                    .unit = "GB/s",
@@ -49,12 +49,12 @@ Descriptor transfer(Direction direction, Means means, const char* purpose) {
                                                           : "bytes copied"}},
       .explain_low = [=](const Evidence& seen) { return explain_slow(seen, direction); }};
   if (direction == Direction::both) check.method += " Half goes each way.";
-  if (means != Means::pageable) {
+  if (method != CopyMethod::pageable) {
     check.metrics.front().limit = [=](const Evidence& seen) {
       return link_limit(seen, count_of(direction), one_way_rate(seen, direction));
     };
   }
-  if (is_principal(direction, means)) {
+  if (is_principal(direction, method)) {
     check.method += " Each is queued as 16 slices, which are timed too.";
     check.version = 2;
     check.metrics.push_back({.name = "unhindered",
@@ -70,16 +70,16 @@ Descriptor transfer(Direction direction, Means means, const char* purpose) {
 }  // namespace
 
 Descriptor host_to_device() {
-  return transfer(Direction::to_device, Means::copy_engine, "Pinned copies to the GPU.");
+  return transfer(Direction::to_device, CopyMethod::copy_engine, "Pinned copies to the GPU.");
 }
 
 Descriptor device_to_host() {
-  return transfer(Direction::to_host, Means::copy_engine, "Pinned copies from the GPU.");
+  return transfer(Direction::to_host, CopyMethod::copy_engine, "Pinned copies from the GPU.");
 }
 
 Descriptor both_ways() {
-  Descriptor check =
-      transfer(Direction::both, Means::copy_engine, "Pinned copies in both directions at once.");
+  Descriptor check = transfer(Direction::both, CopyMethod::copy_engine,
+                              "Pinned copies in both directions at once.");
   check.requirements.inapplicable = [](const Gpu& gpu) {
     return gpu.copy_engines < 2 ? "The GPU has one copy engine." : "";
   };
@@ -87,23 +87,23 @@ Descriptor both_ways() {
 }
 
 Descriptor host_to_device_kernel() {
-  return transfer(Direction::to_device, Means::kernel, "A kernel reading host memory.");
+  return transfer(Direction::to_device, CopyMethod::kernel, "A kernel reading host memory.");
 }
 
 Descriptor device_to_host_kernel() {
-  return transfer(Direction::to_host, Means::kernel, "A kernel writing host memory.");
+  return transfer(Direction::to_host, CopyMethod::kernel, "A kernel writing host memory.");
 }
 
 Descriptor both_ways_kernel() {
-  return transfer(Direction::both, Means::kernel, "A kernel reading and writing host memory.");
+  return transfer(Direction::both, CopyMethod::kernel, "A kernel reading and writing host memory.");
 }
 
 Descriptor host_to_device_pageable() {
-  return transfer(Direction::to_device, Means::pageable, "Pageable copies to the GPU.");
+  return transfer(Direction::to_device, CopyMethod::pageable, "Pageable copies to the GPU.");
 }
 
 Descriptor device_to_host_pageable() {
-  return transfer(Direction::to_host, Means::pageable, "Pageable copies from the GPU.");
+  return transfer(Direction::to_host, CopyMethod::pageable, "Pageable copies from the GPU.");
 }
 
 }  // namespace gpuvet::bandwidth

@@ -11,7 +11,7 @@ inline constexpr std::size_t pinned_copy_bytes = std::size_t{512} << 20U;
 
 enum class Direction : std::uint8_t { to_device, to_host, both };
 
-enum class Means : std::uint8_t {
+enum class CopyMethod : std::uint8_t {
   /// cudaMemcpyAsync on pinned memory.
   copy_engine,
   /// Loads and stores on pinned memory.
@@ -21,8 +21,8 @@ enum class Means : std::uint8_t {
 };
 
 /// The two figures that sites compare most, which are measured with most care.
-constexpr bool is_principal(Direction direction, Means means) {
-  return means == Means::copy_engine && direction != Direction::both;
+constexpr bool is_principal(Direction direction, CopyMethod method) {
+  return method == CopyMethod::copy_engine && direction != Direction::both;
 }
 
 }  // namespace gpuvet::bandwidth

@@ -52,19 +52,19 @@ class Leg {
   Pattern pattern_{.seed = 1};
 };
 
-void enqueue_one_way(const Device& device, const Leg& leg, Means means) {
-  if (means == Means::kernel) {
+void enqueue_one_way(const Device& device, const Leg& leg, CopyMethod method) {
+  if (method == CopyMethod::kernel) {
     require(kernels::copy(leg.target(), leg.source(), device.stream().get()), "copying");
   } else {
     device.stream().copy(leg.target(), leg.source());
   }
 }
 
-void enqueue_both_ways(const Device& device, const Leg& in, const Leg& out, Means means,
+void enqueue_both_ways(const Device& device, const Leg& in, const Leg& out, CopyMethod method,
                        const Event& event) {
   const Stream& first = device.stream();
   const Stream& second = device.second_stream();
-  if (means == Means::kernel) {
+  if (method == CopyMethod::kernel) {
     require(kernels::exchange(in.target(), in.source(), out.target(), out.source(), first.get()),
             "copying");
     return;
@@ -106,17 +106,17 @@ class Slices {
   std::vector<double> rates_;
 };
 
-int sample_count(const Context& context, Direction direction, Means means) {
-  if (!is_principal(direction, means)) return 5;
+int sample_count(const Context& context, Direction direction, CopyMethod method) {
+  if (!is_principal(direction, method)) return 5;
   return context.is_quick() ? 7 : 49;
 }
 
-void measure_transfer(Context& context, Direction direction, Means means) {
+void measure_transfer(Context& context, Direction direction, CopyMethod method) {
   Device& device = context.device();
   const std::size_t total =
-      context.fitting(means == Means::pageable ? 64 * mib : pinned_copy_bytes, 8);
-  const Buffer pageable = means == Means::pageable ? Buffer::pageable(total) : Buffer();
-  const Span host = means == Means::pageable ? pageable.span() : device.pinned(total);
+      context.fitting(method == CopyMethod::pageable ? 64 * mib : pinned_copy_bytes, 8);
+  const Buffer pageable = method == CopyMethod::pageable ? Buffer::pageable(total) : Buffer();
+  const Span host = method == CopyMethod::pageable ? pageable.span() : device.pinned(total);
   const std::size_t bytes = direction == Direction::both ? total / 2 : total;
   context.parameter("copy_bytes", bytes);
   std::vector<Leg> legs;
@@ -124,18 +124,18 @@ void measure_transfer(Context& context, Direction direction, Means means) {
   if (direction == Direction::both) legs.emplace_back(context, false, host.part(bytes, bytes));
 
   const Event event;
-  const bool sliced = is_principal(direction, means);
+  const bool sliced = is_principal(direction, method);
   Slices slices;
   auto seconds =
-      Context::sample(sample_count(context, direction, means), [&](std::uint32_t number) {
+      context.sample(sample_count(context, direction, method), [&](std::uint32_t number) {
         for (Leg& leg : legs) leg.prepare(number);
         const double elapsed = device.time([&] {
           if (direction == Direction::both) {
-            enqueue_both_ways(device, legs.front(), legs.back(), means, event);
+            enqueue_both_ways(device, legs.front(), legs.back(), method, event);
           } else if (sliced) {
             slices.enqueue(device.stream(), legs.front());
           } else {
-            enqueue_one_way(device, legs.front(), means);
+            enqueue_one_way(device, legs.front(), method);
           }
         });
         if (sliced) slices.collect();
@@ -149,35 +149,35 @@ void measure_transfer(Context& context, Direction direction, Means means) {
 }  // namespace
 
 void measure_host_to_device(Context& context) {
-  measure_transfer(context, Direction::to_device, Means::copy_engine);
+  measure_transfer(context, Direction::to_device, CopyMethod::copy_engine);
 }
 
 void measure_device_to_host(Context& context) {
-  measure_transfer(context, Direction::to_host, Means::copy_engine);
+  measure_transfer(context, Direction::to_host, CopyMethod::copy_engine);
 }
 
 void measure_both_ways(Context& context) {
-  measure_transfer(context, Direction::both, Means::copy_engine);
+  measure_transfer(context, Direction::both, CopyMethod::copy_engine);
 }
 
 void measure_host_to_device_kernel(Context& context) {
-  measure_transfer(context, Direction::to_device, Means::kernel);
+  measure_transfer(context, Direction::to_device, CopyMethod::kernel);
 }
 
 void measure_device_to_host_kernel(Context& context) {
-  measure_transfer(context, Direction::to_host, Means::kernel);
+  measure_transfer(context, Direction::to_host, CopyMethod::kernel);
 }
 
 void measure_both_ways_kernel(Context& context) {
-  measure_transfer(context, Direction::both, Means::kernel);
+  measure_transfer(context, Direction::both, CopyMethod::kernel);
 }
 
 void measure_host_to_device_pageable(Context& context) {
-  measure_transfer(context, Direction::to_device, Means::pageable);
+  measure_transfer(context, Direction::to_device, CopyMethod::pageable);
 }
 
 void measure_device_to_host_pageable(Context& context) {
-  measure_transfer(context, Direction::to_host, Means::pageable);
+  measure_transfer(context, Direction::to_host, CopyMethod::pageable);
 }
 
 }  // namespace gpuvet::bandwidth

@@ -8,7 +8,7 @@
 #include "suites/catalogue.hpp"
 #include "suites/compute/peaks.hpp"
 
-/// Matrix products by cuBLASLt, one check a precision.
+/// GEMMs by cuBLASLt, one check a precision.
 namespace gpuvet::compute {
 namespace {
 
@@ -36,8 +36,7 @@ std::optional<Finding> explain_slow_gemm(const Evidence& evidence, NumberFormat 
   std::optional<Finding> cause = clock_cause(evidence, held_mhz);
   if (!percent) return cause;
   if (*percent < sound_percent && !protective_slowdown(evidence)) {
-    cause = finding("compute.slow_at_clock",
-                    "Matrix products are slow even for the clock that was held.");
+    cause = finding("compute.slow_at_clock", "GEMMs are slow even for the clock that was held.");
   }
   if (cause) {
     cause->evidence.push_back(fmt::format("{:.0f}% of the peak at the {} MHz that were held",
@@ -70,10 +69,10 @@ Descriptor gemm(const Precision& precision, Requirements requirements) {
     return limit_at_held_clock(seen, format);
   };
   return {
-      .purpose = fmt::format("{} matrix products are right and fast.", precision.name),
+      .purpose = fmt::format("{} GEMMs are right and fast.", precision.name),
       .method = fmt::format(
           "cuBLASLt multiplies random matrices of order {}{}. A plain kernel computes the first "
-          "product again, and every element must agree {}. Each repeat must equal the first bit "
+          "GEMM again, and every element must agree {}. Each repeat must equal the first bit "
           "for bit.",
           precision.order,
           precision.depth_factor == 1
@@ -85,11 +84,11 @@ Descriptor gemm(const Precision& precision, Requirements requirements) {
       .metrics = {{.name = "sustained",
                    .unit = unit,
                    .counts =
-                       "2 x order^2 x depth a product; the mean over the window, after a lead-in",
+                       "2 x order^2 x depth a GEMM; the mean over the window, after a lead-in",
                    .limit = limit},
                   {.name = "burst",
                    .unit = unit,
-                   .counts = "the same; the median of ten products after a rest",
+                   .counts = "the same; the median of ten GEMMs after a rest",
                    .limit = limit},
                   {.name = "sustained_at_held_clock",
                    .unit = unit,

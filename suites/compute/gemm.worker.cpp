@@ -5,13 +5,12 @@
 #include <thread>
 
 #include "harness/base/statistics.hpp"
-#include "harness/worker/repetitions.hpp"
 #include "suites/compute/gemm_workload.hpp"
 #include "suites/measurements.hpp"
 
 /// The course of a GEMM check:
 ///
-///   first product | rest | burst | its verification | lead-in | sustained window
+///   first GEMM | rest | burst | its verification | lead-in | sustained window
 ///
 /// After a rest, an H100 holds its top rate for about 25 ms. Then its power controller takes
 /// over, and swings by 15% about once a second; so the window is long, and its figure a mean.
@@ -22,7 +21,7 @@ constexpr std::chrono::milliseconds rest{100};
 constexpr double lead_in_seconds = 0.2;
 constexpr double batch_seconds = 0.1;
 
-std::size_t products_within(double seconds, double seconds_each, double most) {
+std::size_t count_within(double seconds, double seconds_each, double most) {
   return static_cast<std::size_t>(std::clamp(std::round(seconds / seconds_each), 1.0, most));
 }
 
@@ -45,35 +44,36 @@ void measure_gemm(Context& context, const Precision& precision) {
   GemmWorkload workload(context, precision);
   double seconds_each = workload.repeat(1).elapsed_seconds;
   std::this_thread::sleep_for(rest);
-  const Batch burst = workload.repeat(products_within(1, seconds_each, 10));
-  const std::vector<double> burst_rates = tera_rates(workload.operations(), burst.product_seconds);
+  const Batch burst = workload.repeat(count_within(1, seconds_each, 10));
+  const std::vector<double> burst_rates = tera_rates(workload.operations(), burst.gemm_seconds);
   context.metric("burst", median(burst_rates), burst_rates);
   workload.verify_first();
 
-  constexpr double most_products = 1000;
+  constexpr double most_gemms = 1000;
   seconds_each = burst.elapsed_seconds / static_cast<double>(burst_rates.size());
-  const std::size_t lead_in = products_within(lead_in_seconds, seconds_each, most_products);
+  const std::size_t lead_in = count_within(lead_in_seconds, seconds_each, most_gemms);
   seconds_each = workload.repeat(lead_in).elapsed_seconds / static_cast<double>(lead_in);
 
   const double window = window_seconds(context, precision);
   context.parameter("window_seconds", Value(window));
-  const std::size_t products = products_within(batch_seconds, seconds_each, most_products);
-  const auto batches = static_cast<int>(products_within(
-      window, seconds_each * static_cast<double>(products), window / batch_seconds));
+  const std::size_t gemms = count_within(batch_seconds, seconds_each, most_gemms);
+  const auto batches = static_cast<int>(
+      count_within(window, seconds_each * static_cast<double>(gemms), window / batch_seconds));
   std::vector<double> clocks_mhz;
   double elapsed = 0;
-  const std::vector<double> seconds = repeat(batches, [&](int) {
-    const Batch batch = workload.repeat(products);
+  std::vector<double> seconds;
+  for (const Batch& batch : workload.repeat(gemms, batches)) {
     clocks_mhz.push_back(batch.clock_mhz);
     elapsed += batch.elapsed_seconds;
-    return mean(batch.product_seconds);
-  });
+    seconds.push_back(mean(batch.gemm_seconds));
+  }
+
   const double sustained = workload.operations() / mean(seconds) / 1e12;
   context.metric("sustained", sustained, tera_rates(workload.operations(), seconds));
   context.metric("sustained_at_held_clock", sustained);
   context.metric("held_clock", mean(clocks_mhz), clocks_mhz);
   context.detail("window_share_in_products",
-                 mean(seconds) * batches * static_cast<double>(products) / elapsed);
+                 mean(seconds) * batches * static_cast<double>(gemms) / elapsed);
 }
 
 }  // namespace

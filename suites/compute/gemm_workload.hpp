@@ -9,27 +9,29 @@
 namespace gpuvet::compute {
 
 struct Batch {
-  /// Of each product alone, without its comparison.
-  std::vector<double> product_seconds;
+  /// Of each GEMM alone, without its comparison.
+  std::vector<double> gemm_seconds;
   double elapsed_seconds = 0;
   double clock_mhz = 0;
 };
 
-/// One product, computed once and then again and again.
+/// One GEMM, computed once and then again and again.
 class GemmWorkload {
  public:
-  /// Makes the operands and computes the first product.
+  /// Makes the operands and computes the first GEMM.
   GemmWorkload(Context& context, const Precision& precision);
 
   [[nodiscard]] double operations() const;
 
-  /// Holds every element of the first product against the precision's bound.
+  /// Holds every element of the first GEMM against the precision's bound.
   void verify_first();
-  /// Repeats the product back to back, and compares each repeat with the first.
-  Batch repeat(std::size_t products);
+  /// Repeats the GEMM back to back, and compares each repeat with the first.
+  Batch repeat(std::size_t gemms) { return repeat(gemms, 1).front(); }
+  std::vector<Batch> repeat(std::size_t gemms, int batches);
 
  private:
-  void plant_wrong_product(std::size_t number);
+  Batch run_batch(std::size_t gemms);
+  void plant_wrong_element(std::size_t number);
   /// For a byte of the repeats so far, laid end to end: "repeat 5, row 2, column 7".
   [[nodiscard]] std::string place_of(std::uint64_t position) const;
 
@@ -41,7 +43,7 @@ class GemmWorkload {
   Buffer b_;
   Buffer first_;
   Buffer repeat_;
-  kernels::Product product_;
+  kernels::Gemm gemm_;
   Matmul matmul_;
   std::vector<Event> events_;
   DeviceValue<kernels::ClockStamps> stamps_before_;

@@ -56,14 +56,14 @@ GemmWorkload::GemmWorkload(Context& context, const Precision& precision)
       b_(matrix(depth_, order_, precision.input)),
       first_(matrix(order_, order_, precision.output)),
       repeat_(matrix(order_, order_, precision.output)),
-      product_{.order = order_,
-               .depth = depth_,
-               .input = precision.input,
-               .output = precision.output,
-               .a = a_.span(),
-               .b = b_.span(),
-               .d = first_.span()},
-      matmul_(product_),
+      gemm_{.order = order_,
+            .depth = depth_,
+            .input = precision.input,
+            .output = precision.output,
+            .a = a_.span(),
+            .b = b_.span(),
+            .d = first_.span()},
+      matmul_(gemm_),
       stamps_before_(context.stream()),
       stamps_after_(context.stream()) {
   context.parameter("order", std::size_t{order_});
@@ -88,15 +88,15 @@ double GemmWorkload::operations() const {
 void GemmWorkload::verify_first() {
   const kernels::ErrorBound bound{.relative = precision_.relative_error,
                                   .absolute = precision_.spread_error * std::sqrt(depth_) / 3};
-  const DeviceValue<kernels::ProductLog> device_log(context_->stream());
-  require(kernels::check_product(product_, bound, device_log.get(), context_->stream().get()),
-          "verifying the first product");
-  const kernels::ProductLog log = device_log.read();
+  const DeviceValue<kernels::GemmLog> device_log(context_->stream());
+  require(kernels::check_gemm(gemm_, bound, device_log.get(), context_->stream().get()),
+          "verifying the first GEMM");
+  const kernels::GemmLog log = device_log.read();
   std::vector<WrongValue> examples;
   for (const kernels::WrongElement& wrong :
-       std::span(log.first, std::min<std::size_t>(log.count, kernels::ProductLog::capacity))) {
+       std::span(log.first, std::min<std::size_t>(log.count, kernels::GemmLog::capacity))) {
     examples.push_back(
-        {.place = fmt::format("first product, row {}, column {}", wrong.row, wrong.column),
+        {.place = fmt::format("first GEMM, row {}, column {}", wrong.row, wrong.column),
          .expected = fmt::format("{}", wrong.expected),
          .found = fmt::format("{}", wrong.found)});
   }
@@ -113,18 +113,25 @@ std::string GemmWorkload::place_of(std::uint64_t position) const {
                      element / order_);
 }
 
-void GemmWorkload::plant_wrong_product(std::size_t number) {
+void GemmWorkload::plant_wrong_element(std::size_t number) {
   constexpr std::size_t planted_in = 20;
   if (number + 1 != planted_in || !context_->is_to_inject("wrong-product")) return;
   context_->injected(
       place_of((number * first_.span().bytes) + context_->inject_flip(repeat_.span())));
 }
 
-Batch GemmWorkload::repeat(std::size_t products) {
+std::vector<Batch> GemmWorkload::repeat(std::size_t gemms, int batches) {
+  std::vector<Batch> done;
+  context_->repeat(batches,
+                   [&](int) { return done.emplace_back(run_batch(gemms)).elapsed_seconds; });
+  return done;
+}
+
+Batch GemmWorkload::run_batch(std::size_t gemms) {
   const Stream& stream = context_->stream();
   Verifier& verifier = context_->verifier();
   const auto sms = static_cast<unsigned>(context_->gpu().sm_count);
-  events_.resize(std::max(events_.size(), 2 * products));
+  events_.resize(std::max(events_.size(), 2 * gemms));
   stamps_before_.clear();
   stamps_after_.clear();
 
@@ -133,30 +140,30 @@ Batch GemmWorkload::repeat(std::size_t products) {
   Batch batch;
   batch.elapsed_seconds = context_->device().time([&] {
     require(kernels::stamp_clocks(stamps_before_.get(), sms, stream.get()), "reading the clocks");
-    for (std::size_t i = 0; i < products; ++i) {
+    for (std::size_t i = 0; i < gemms; ++i) {
       events_[2 * i].record(stream.get());
       matmul_.enqueue(repeat_.span(), stream);
       events_[(2 * i) + 1].record(stream.get());
-      plant_wrong_product(repeats_done_ + i);
+      plant_wrong_element(repeats_done_ + i);
       require(kernels::compare_and_spoil(repeat_.span(), first_.span(), (repeats_done_ + i) * bytes,
                                          verifier.log(), stream.get()),
               "comparing a repeat");
     }
     require(kernels::stamp_clocks(stamps_after_.get(), sms, stream.get()), "reading the clocks");
   });
-  for (std::size_t i = 0; i < products; ++i) {
-    batch.product_seconds.push_back(events_[(2 * i) + 1].seconds_since(events_[2 * i]));
+  for (std::size_t i = 0; i < gemms; ++i) {
+    batch.gemm_seconds.push_back(events_[(2 * i) + 1].seconds_since(events_[2 * i]));
   }
   batch.clock_mhz = clock_mhz_between(stamps_before_.read(), stamps_after_.read());
-  verifier.collect(products * bytes, [&](const kernels::Mismatch& wrong) {
+  verifier.collect(gemms * bytes, [&](const kernels::Mismatch& wrong) {
     const std::size_t i =
-        std::min<std::size_t>((wrong.position / bytes) - repeats_done_, products - 1);
+        std::min<std::size_t>((wrong.position / bytes) - repeats_done_, gemms - 1);
     // A word holds several elements, and the first wrong bit says which.
     const auto byte = static_cast<unsigned>(std::countr_zero(wrong.expected ^ wrong.found) / 8);
     return fmt::format("{}, {:.3f} s into the check", place_of(wrong.position + byte),
                        began + events_[(2 * i) + 1].seconds_since(events_.front()));
   });
-  repeats_done_ += products;
+  repeats_done_ += gemms;
   return batch;
 }
 

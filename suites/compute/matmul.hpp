@@ -11,14 +11,14 @@
 
 namespace gpuvet::compute {
 
-/// One kind of product, by the algorithm that cuBLASLt ranks first. The library is loaded here
+/// One kind of GEMM, by the algorithm that cuBLASLt ranks first. The library is loaded here
 /// and not linked: linking costs every start 0.25 s, and a missing one would end the worker
 /// before it could say so. Throws Stopped.
 class Matmul {
  public:
-  explicit Matmul(const kernels::Product& product);
+  explicit Matmul(const kernels::Gemm& gemm);
 
-  /// Multiplies the product's operands into `target`.
+  /// Multiplies the GEMM's operands into `target`.
   void enqueue(Span target, const Stream& stream) const;
 
   [[nodiscard]] std::int64_t library_version() const;
@@ -33,9 +33,9 @@ class Matmul {
                                                            unsigned rows) const;
   void choose_algorithm();
 
-  kernels::Product product_;
+  kernels::Gemm gemm_;
   SharedLibrary library_;
-  Buffer workspace_ = Buffer::on_device(std::min<std::size_t>(32 * mib, product_.a.bytes));
+  Buffer workspace_ = Buffer::on_device(std::min<std::size_t>(32 * mib, gemm_.a.bytes));
   Owner<cublasLtContext> handle_{nullptr, nullptr};
   Owner<cublasLtMatmulDescOpaque_t> operation_{nullptr, nullptr};
   Owner<cublasLtMatrixLayoutOpaque_t> input_layout_{nullptr, nullptr};

@@ -19,7 +19,7 @@ using kernels::NumberFormat;
 [[noreturn]] void stop_for_library(std::string evidence) {
   throw Stopped(
       {.code = "library.missing",
-       .summary = "cuBLASLt cannot be loaded; compute.gemm_* and the burn-in's products need it.",
+       .summary = "cuBLASLt cannot be loaded; compute.gemm_* and the burn-in's GEMMs need it.",
        .evidence = {std::move(evidence)}});
 }
 
@@ -78,38 +78,38 @@ Arithmetic arithmetic_for(NumberFormat input) {
 
 }  // namespace
 
-Matmul::Matmul(const kernels::Product& product) : product_(product), library_(load_cublaslt()) {
+Matmul::Matmul(const kernels::Gemm& gemm) : gemm_(gemm), library_(load_cublaslt()) {
   cublasLtHandle_t handle = nullptr;
   require_cublas(CUBLASLT(cublasLtCreate)(&handle), "starting cuBLASLt");
   handle_ = {handle, CUBLASLT(cublasLtDestroy)};
   describe_operation();
-  input_layout_ = layout(product.input, product.depth);
-  output_layout_ = layout(product.output, product.order);
+  input_layout_ = layout(gemm.input, gemm.depth);
+  output_layout_ = layout(gemm.output, gemm.order);
   choose_algorithm();
 }
 
 void Matmul::describe_operation() {
-  const Arithmetic arithmetic = arithmetic_for(product_.input);
+  const Arithmetic arithmetic = arithmetic_for(gemm_.input);
   cublasLtMatmulDesc_t operation = nullptr;
   require_cublas(
       CUBLASLT(cublasLtMatmulDescCreate)(&operation, arithmetic.compute, arithmetic.scale),
-      "describing the product");
+      "describing the GEMM");
   operation_ = {operation, CUBLASLT(cublasLtMatmulDescDestroy)};
   const auto set = [&](cublasLtMatmulDescAttributes_t attribute, auto value) {
     require_cublas(
         CUBLASLT(cublasLtMatmulDescSetAttribute)(operation, attribute, &value, sizeof value),
-        "describing the product");
+        "describing the GEMM");
   };
   // The only layout that FP8 and INT8 have on tensor cores.
   set(CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_T);
-  if (product_.input == NumberFormat::fp8) set(CUBLASLT_MATMUL_DESC_FAST_ACCUM, std::int8_t{1});
+  if (gemm_.input == NumberFormat::fp8) set(CUBLASLT_MATMUL_DESC_FAST_ACCUM, std::int8_t{1});
 }
 
 Matmul::Owner<cublasLtMatrixLayoutOpaque_t> Matmul::layout(NumberFormat format,
                                                            unsigned rows) const {
   cublasLtMatrixLayout_t made = nullptr;
   require_cublas(
-      CUBLASLT(cublasLtMatrixLayoutCreate)(&made, data_type(format), rows, product_.order, rows),
+      CUBLASLT(cublasLtMatrixLayoutCreate)(&made, data_type(format), rows, gemm_.order, rows),
       "describing a matrix");
   return {made, CUBLASLT(cublasLtMatrixLayoutDestroy)};
 }
@@ -125,7 +125,7 @@ void Matmul::choose_algorithm() {
         "choosing an algorithm");
   };
   set(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, std::uint64_t{workspace_.span().bytes});
-  // The other ways of adding up a split product round early, which would break the bound.
+  // The other ways of adding up a split GEMM round early, which would break the bound.
   set(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
       std::uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
 
@@ -140,10 +140,10 @@ void Matmul::choose_algorithm() {
 }
 
 void Matmul::enqueue(Span target, const Stream& stream) const {
-  const Arithmetic arithmetic = arithmetic_for(product_.input);
+  const Arithmetic arithmetic = arithmetic_for(gemm_.input);
   require_cublas(CUBLASLT(cublasLtMatmul)(
-                     handle_.get(), operation_.get(), arithmetic.one, product_.a.data,
-                     input_layout_.get(), product_.b.data, input_layout_.get(), arithmetic.zero,
+                     handle_.get(), operation_.get(), arithmetic.one, gemm_.a.data,
+                     input_layout_.get(), gemm_.b.data, input_layout_.get(), arithmetic.zero,
                      target.data, output_layout_.get(), target.data, output_layout_.get(),
                      &algorithm_, workspace_.span().data, workspace_.span().bytes, stream.get()),
                  "multiplying");

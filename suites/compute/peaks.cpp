@@ -38,7 +38,7 @@ bool is_any_model(const Gpu& gpu, const Strings& models) {
   return std::ranges::any_of(models, [&](const auto& model) { return is_model(gpu, model); });
 }
 
-/// Products that have no tensor cores, or are sold with units slowed by an unstated factor.
+/// Models that have no tensor cores, or are sold with units slowed by an unstated factor.
 bool has_no_known_peak(const Gpu& gpu, NumberFormat format) {
   if (is_model(gpu, "CMP")) return true;
   if (format == NumberFormat::fp32) return false;
@@ -46,7 +46,7 @@ bool has_no_known_peak(const Gpu& gpu, NumberFormat format) {
   return is_any_model(gpu, {"H20", "L20", "L2", "*GTX 16*", "* MX*", "* T[4-6]?0*", "* T[12]?00*"});
 }
 
-/// Products whose tensor cores run at half rate when they accumulate in FP32.
+/// Models whose tensor cores run at half rate when they accumulate in FP32.
 bool is_halved(const Gpu& gpu, NumberFormat format) {
   const bool accumulates_fp32 = format >= NumberFormat::tf32 && format <= NumberFormat::fp8;
   return accumulates_fp32 && is_any_model(gpu, {"GeForce", "A10G", "L40"});
@@ -62,7 +62,7 @@ std::optional<Limit> gemm_limit(const Evidence& evidence, NumberFormat format) {
   if (per_clock == 0) return std::nullopt;
   const bool halved = is_halved(gpu, format);
   Limit limit = sm_limit(evidence, halved ? per_clock / 2 : per_clock, 1e12);
-  // Halving goes by the product's name, so only the full rate can prove a figure impossible.
+  // Halving goes by the model's name, so only the full rate can prove a figure impossible.
   limit.ceiling = sm_limit(evidence, per_clock, 1e12).ceiling;
   limit.confirmed = known->confirmed && (!halved || format != NumberFormat::tf32);
   return limit;

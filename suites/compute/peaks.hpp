@@ -7,7 +7,7 @@
 
 namespace gpuvet::compute {
 
-/// The GPU's peak for dense matrix products, in 10^12 operations a second.
+/// The GPU's peak for dense GEMMs, in 10^12 operations a second.
 std::optional<Limit> gemm_limit(const Evidence& evidence, kernels::NumberFormat format);
 
 /// The SMs that NVML's count of cores makes, which no MPS cap lowers. Zero if unknown.

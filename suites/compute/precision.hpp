@@ -6,7 +6,7 @@ namespace gpuvet::compute {
 
 using kernels::NumberFormat;
 
-/// One kind of matrix product, and how exact it must be. An element may be off by
+/// One kind of GEMM, and how exact it must be. An element may be off by
 ///
 ///   relative_error * |exact| + spread_error * sqrt(depth) / 3
 ///

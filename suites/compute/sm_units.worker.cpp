@@ -138,9 +138,10 @@ void survey_sms(Context& context, Unit unit) {
     return seconds;
   };
   // Each SM's median of seven stands, so that being preempted once does not make it slow.
-  Context::sample(6, launch);
+  context.sample(6, launch);
   // CUDA does not promise to spread blocks evenly.
-  for (std::uint32_t more = 10; more < 30 && !survey.has_reached_all(); ++more) launch(more);
+  for (std::uint32_t more = 10; more < 30 && !survey.has_reached_all(); ++more)
+    context.timed([&] { return launch(more); });
   survey.record();
 }
 

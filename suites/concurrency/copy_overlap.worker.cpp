@@ -1,4 +1,4 @@
-#include "suites/concurrency/board.hpp"
+#include "suites/concurrency/traced_launches.hpp"
 #include "suites/measurements.hpp"
 
 namespace gpuvet::concurrency {
@@ -27,7 +27,7 @@ void measure_copy_overlap(Context& context) {
   const std::array sources{host.part(0, bytes), on_device.span().part(0, bytes)};
   const std::array targets{on_device.span().part(bytes, bytes), host.part(bytes, bytes)};
   const std::array<Stream, 2> streams;
-  const DeviceValue<kernels::Sightings> sightings(context.stream());
+  const DeviceValue<kernels::WatchTimes> watched(context.stream());
 
   int seen_copies = 0;
   double overlap = 0;
@@ -36,11 +36,11 @@ void measure_copy_overlap(Context& context) {
     for (const Span source : sources) device.fill(source, pattern);
     for (const Span target : targets) device.fill(target, pattern.inverse());
     context.stream().wait();
-    require(kernels::watch(watch_over(targets, pattern), sightings.get(), context.stream().get()),
+    require(kernels::watch(watch_over(targets, pattern), watched.get(), context.stream().get()),
             "watching");
     for (std::size_t i = 0; i < 2; ++i) streams.at(i).copy(targets.at(i), sources.at(i));
     for (const Stream& stream : streams) context.stream().wait_for(stream.get());
-    const kernels::Sightings times = sightings.read();
+    const kernels::WatchTimes times = watched.read();
     const std::uint64_t in_start = times.time_ns[0];
     const std::uint64_t in_end = times.time_ns[1];
     const std::uint64_t out_start = times.time_ns[2];

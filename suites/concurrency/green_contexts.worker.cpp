@@ -1,7 +1,7 @@
 #include <bit>
 
 #include "harness/worker/device/driver_call.hpp"
-#include "suites/concurrency/board.hpp"
+#include "suites/concurrency/traced_launches.hpp"
 #include "suites/measurements.hpp"
 
 namespace gpuvet::concurrency {
@@ -57,16 +57,16 @@ void measure_partitions(Context& context) {
 
   bool confined = true;
   context.metric("at_once", best_of_three([&] {
-                   Board board(context, 2);
+                   TracedLaunches launches(context, 2);
                    for (const Partition& each : partitions) {
-                     board.launch(each.stream(), {.duration_ns = 2 * millisecond_ns,
-                                                  .blocks = all.sm.smCount,
-                                                  .threads = 32});
+                     launches.launch(each.stream(), {.duration_ns = 2 * millisecond_ns,
+                                                     .blocks = all.sm.smCount,
+                                                     .threads = 32});
                    }
-                   const auto ran = board.finish();
+                   const auto ran = launches.finish();
                    std::array<unsigned, 2> used{};
                    for (std::size_t word = 0; word < std::size(kernels::Trace{}.sms); ++word) {
-                     const auto& traces = board.traces();
+                     const auto& traces = launches.traces();
                      confined = confined && (traces[0].sms[word] & traces[1].sms[word]) == 0;
                      for (std::size_t i = 0; i < 2; ++i)
                        used.at(i) += static_cast<unsigned>(std::popcount(traces[i].sms[word]));

@@ -13,22 +13,12 @@ constexpr int sample_count = 11;
 void time_calls(
     Context& context, const std::string& name, int calls, const std::function<void()>& call,
     const std::function<void()>& finish = [] {}) {
-  context.duration(name, 1e6 / calls, Context::sample(sample_count, [&](std::uint32_t) {
-                     const Stopwatch watch;
-                     for (int i = 0; i < calls; ++i) call();
-                     finish();
-                     return watch.seconds();
-                   }));
-}
-
-void require_equal(Context& context, const char* what, std::uint64_t expected,
-                   std::uint64_t found) {
-  std::vector<WrongValue> wrong;
-  if (found != expected) {
-    wrong.push_back(
-        {.place = what, .expected = std::to_string(expected), .found = std::to_string(found)});
-  }
-  context.verified(sizeof found, wrong.size(), wrong);
+  context.duration(name, 1e6 / calls, context.sample(sample_count, [&](std::uint32_t) {
+    const Stopwatch watch;
+    for (int i = 0; i < calls; ++i) call();
+    finish();
+    return watch.seconds();
+  }));
 }
 
 /// Kernels that each add one, so that every launch is accounted for.
@@ -44,7 +34,7 @@ class Counter {
     enqueue();
     expect(1);
   }
-  void verify() const { require_equal(*context_, "kernels that ran", expected_, value_.read()); }
+  void verify() const { context_->verify_equal("kernels that ran", expected_, value_.read()); }
 
  private:
   Context* context_;
@@ -120,14 +110,19 @@ void measure_pointer_query(Context& context) {
     require(cudaPointerGetAttributes(&attributes, buffer.span().data), "asking about a pointer");
     if (attributes.type != cudaMemoryTypeDevice) ++misnamed;
   });
-  require_equal(context, "device pointers called something else", 0, misnamed);
+  context.verify_equal("device pointers called something else", 0, misnamed);
 }
 
 void measure_context_creation(Context& context) {
-  Group fresh(context, 1);
-  fresh.at(0).ask({.action = Action::work, .duration_ns = 100'000});
-  context.metric("context", 1e3 * fresh.openings().front().seconds.at(1));
-  context.metric("cuda_start", 1e3 * fresh.openings().front().seconds.at(0));
+  Report opening;
+  const double seconds = context.timed([&] {
+    Participants fresh(context, 1);
+    fresh.at(0).ask({.action = Action::work, .duration_ns = 100'000});
+    opening = fresh.openings().front();
+    return opening.seconds.at(1);
+  });
+  context.metric("context", 1e3 * seconds);
+  context.metric("cuda_start", 1e3 * opening.seconds.at(0));
 }
 
 }  // namespace gpuvet::concurrency

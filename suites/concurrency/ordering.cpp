@@ -8,9 +8,8 @@
 namespace gpuvet::concurrency {
 namespace {
 
-Findings order_then_overlap(const Evidence& evidence, const std::string& broken_promise,
-                            int least) {
-  const Findings broken = expect_order(evidence, broken_promise);
+Findings order_then_overlap(const Evidence& evidence, const std::string& summary, int least) {
+  const Findings broken = expect_order(evidence, summary);
   return broken.empty() ? expect_at_once(evidence, least) : broken;
 }
 

@@ -1,4 +1,4 @@
-#include "suites/concurrency/board.hpp"
+#include "suites/concurrency/traced_launches.hpp"
 #include "suites/measurements.hpp"
 
 namespace gpuvet::concurrency {
@@ -14,15 +14,14 @@ void measure_priorities(Context& context) {
                            .threads = 1024};
   const auto measure = [&](const char* name, int priority) {
     const Stream latecomer({}, cudaStreamNonBlocking, priority);
-    context.duration(name, 100, Context::sample(5, [&](std::uint32_t) {
-                       Board board(context, 2);
-                       board.launch(background.get(), bulk);
-                       board.launch(latecomer.get(), {.duration_ns = 1000, .threads = 1024});
-                       const auto ran = board.finish();
-                       // Not seconds but a share, which the repetitions carry as well.
-                       return std::clamp(
-                           (ran[1].start - ran[0].start) / (ran[0].end - ran[0].start), 1e-3, 1.0);
-                     }));
+    context.duration(name, 100, context.sample(5, [&](std::uint32_t) {
+      TracedLaunches launches(context, 2);
+      launches.launch(background.get(), bulk);
+      launches.launch(latecomer.get(), {.duration_ns = 1000, .threads = 1024});
+      const auto ran = launches.finish();
+      // Not seconds but a share, which the repetitions carry as well.
+      return std::clamp((ran[1].start - ran[0].start) / (ran[0].end - ran[0].start), 1e-3, 1.0);
+    }));
   };
   measure("urgent_wait", greatest);
   measure("equal_wait", least);

@@ -32,9 +32,9 @@ Findings expect_at_once(const Evidence& evidence, int least) {
   return too_little_overlap(evidence, fmt::format("{:g} at once; {} expected", found, least));
 }
 
-Findings expect_order(const Evidence& evidence, const std::string& broken_promise) {
+Findings expect_order(const Evidence& evidence, const std::string& summary) {
   if (detail_of<bool>(evidence.record, "order_kept")) return {};
-  return {finding("concurrency.out_of_order", broken_promise)};
+  return {finding("concurrency.out_of_order", summary)};
 }
 
 MetricSpec kernels_at_once(std::string counts) {

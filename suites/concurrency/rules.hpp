@@ -16,7 +16,7 @@ Findings too_little_overlap(const Evidence& evidence, const std::string& shortfa
 Findings expect_at_once(const Evidence& evidence, int least);
 
 /// Fails if the detail "order_kept" is not true.
-Findings expect_order(const Evidence& evidence, const std::string& broken_promise);
+Findings expect_order(const Evidence& evidence, const std::string& summary);
 
 MetricSpec kernels_at_once(std::string counts);
 

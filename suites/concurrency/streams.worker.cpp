@@ -1,4 +1,4 @@
-#include "suites/concurrency/board.hpp"
+#include "suites/concurrency/traced_launches.hpp"
 #include "suites/measurements.hpp"
 
 namespace gpuvet::concurrency {
@@ -10,12 +10,12 @@ void measure_streams(Context& context, std::size_t count, std::size_t depth,
   context.parameter("streams", count);
   const std::vector<Stream> streams(count);
   context.metric("at_once", best_of_three([&] {
-                   Board board(context, count * depth);
+                   TracedLaunches launches(context, count * depth);
                    for (const Stream& stream : streams) {
                      for (std::size_t i = 0; i < depth; ++i)
-                       board.launch(stream.get(), {.duration_ns = duration_ms * millisecond_ns});
+                       launches.launch(stream.get(), {.duration_ns = duration_ms * millisecond_ns});
                    }
-                   const std::vector<timeline::Stretch> all = board.finish();
+                   const std::vector<timeline::Stretch> all = launches.finish();
                    std::vector<timeline::Stretch> firsts;
                    for (std::size_t i = 0; i < all.size(); i += depth) firsts.push_back(all[i]);
                    return timeline::most_at_once(firsts);

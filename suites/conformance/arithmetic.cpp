@@ -4,25 +4,27 @@
 namespace gpuvet::conformance {
 
 Descriptor atomics() {
-  return of_promises(
+  return judged_by_assertions(
       {.purpose = "Atomic operations lose no update.",
        .method = "16,384 threads add, count, swap and take a maximum in device and shared memory.",
        .requirements = {.compute_capability = 60}});
 }
 
 Descriptor warp_operations() {
-  return of_promises({.purpose = "Shuffles and votes give each lane what is documented.",
-                      .method = "One warp shuffles in each direction and votes, and the host works "
-                                "out every lane's answer.",
-                      .requirements = {.compute_capability = 50}});
+  return judged_by_assertions(
+      {.purpose = "Shuffles and votes give each lane what is documented.",
+       .method = "One warp shuffles in each direction and votes, and the host works "
+                 "out every lane's answer.",
+       .requirements = {.compute_capability = 50}});
 }
 
 Descriptor rounding() {
-  return of_promises({.purpose = "FP32 and FP64 round as IEEE 754 says.",
-                      .method = "Sums, products, quotients, roots and fused multiply-adds in all "
-                                "four modes, on subnormals, zeros, infinities, NaN and random "
-                                "numbers, must equal the CPU's bit for bit.",
-                      .requirements = {.compute_capability = 50}});
+  return judged_by_assertions(
+      {.purpose = "FP32 and FP64 round as IEEE 754 says.",
+       .method = "Sums, products, quotients, roots and fused multiply-adds in all "
+                 "four modes, on subnormals, zeros, infinities, NaN and random "
+                 "numbers, must equal the CPU's bit for bit.",
+       .requirements = {.compute_capability = 50}});
 }
 
 }  // namespace gpuvet::conformance

@@ -1,7 +1,7 @@
 #include <random>
 
 #include "kernels/host_rounding.hpp"
-#include "suites/conformance/promises.hpp"
+#include "suites/conformance/assertions.hpp"
 #include "suites/measurements.hpp"
 
 namespace gpuvet::conformance {
@@ -11,43 +11,43 @@ using kernels::Arithmetic;
 using kernels::Atomics;
 using kernels::WarpResults;
 
-void test_atomics(Promises& promises) {
-  const Stream& stream = promises.context().stream();
+void test_atomics(Assertions& assertions) {
+  const Stream& stream = assertions.context().stream();
   const DeviceValue<Atomics> results(stream);
-  promises.must(kernels::atomics(results.get(), stream.get()), "running atomics");
+  assertions.must(kernels::atomics(results.get(), stream.get()), "running atomics");
   const Atomics found = results.read();
   constexpr unsigned threads = Atomics::threads;
   unsigned cubes = 0;
   for (unsigned number = 0; number < threads; ++number) cubes ^= number * number * number;
-  promises.expect("64-bit atomicAdd", found.sum, (1ULL * threads * (threads - 1) / 2) << 20U);
-  promises.expect("atomicAdd on doubles", found.double_count, double{threads});
-  promises.expect("atomicAdd on floats", found.float_count, float{threads});
-  promises.expect("atomicCAS", found.swapped_count, threads);
-  promises.expect("atomicAdd in shared memory", found.shared_count, threads);
-  promises.expect("atomicMax", found.max, threads - 1);
-  promises.expect("atomicXor", found.exclusive_or, cubes);
-  promises.expect("atomicInc", found.wrapped_count, threads % 1000);
+  assertions.expect("64-bit atomicAdd", found.sum, (1ULL * threads * (threads - 1) / 2) << 20U);
+  assertions.expect("atomicAdd on doubles", found.double_count, double{threads});
+  assertions.expect("atomicAdd on floats", found.float_count, float{threads});
+  assertions.expect("atomicCAS", found.swapped_count, threads);
+  assertions.expect("atomicAdd in shared memory", found.shared_count, threads);
+  assertions.expect("atomicMax", found.max, threads - 1);
+  assertions.expect("atomicXor", found.exclusive_or, cubes);
+  assertions.expect("atomicInc", found.wrapped_count, threads % 1000);
 }
 
-void test_warps(Promises& promises) {
-  const Stream& stream = promises.context().stream();
+void test_warps(Assertions& assertions) {
+  const Stream& stream = assertions.context().stream();
   const DeviceValue<WarpResults> results(stream);
-  promises.must(kernels::warp_operations(results.get(), stream.get()), "running warp operations");
+  assertions.must(kernels::warp_operations(results.get(), stream.get()), "running warp operations");
   const WarpResults found = results.read();
   const auto held_by = [](unsigned lane) { return (lane * lane) + 1; };
   constexpr unsigned sum_of_all = (31 * 32 * 63 / 6) + 32;
   constexpr unsigned every_third_bit = 0x49249249;
   for (unsigned lane = 0; lane < WarpResults::lanes; ++lane) {
     const std::string in_lane = fmt::format(" in lane {}", lane);
-    promises.expect("__shfl_sync" + in_lane, found.from_lane_5[lane], held_by(5));
+    assertions.expect("__shfl_sync" + in_lane, found.from_lane_5[lane], held_by(5));
     // A lane whose source is outside the warp keeps its own value.
-    promises.expect("__shfl_up_sync" + in_lane, found.from_3_below[lane],
-                    held_by(lane < 3 ? lane : lane - 3));
-    promises.expect("__shfl_down_sync" + in_lane, found.from_3_above[lane],
-                    held_by(lane > 28 ? lane : lane + 3));
-    promises.expect("__shfl_xor_sync" + in_lane, found.butterfly_sum[lane], sum_of_all);
-    promises.expect("__ballot_sync" + in_lane, found.ballot[lane], every_third_bit);
-    promises.expect("__any_sync and __all_sync" + in_lane, found.votes[lane], 1U);
+    assertions.expect("__shfl_up_sync" + in_lane, found.from_3_below[lane],
+                      held_by(lane < 3 ? lane : lane - 3));
+    assertions.expect("__shfl_down_sync" + in_lane, found.from_3_above[lane],
+                      held_by(lane > 28 ? lane : lane + 3));
+    assertions.expect("__shfl_xor_sync" + in_lane, found.butterfly_sum[lane], sum_of_all);
+    assertions.expect("__ballot_sync" + in_lane, found.ballot[lane], every_third_bit);
+    assertions.expect("__any_sync and __all_sync" + in_lane, found.votes[lane], 1U);
   }
 }
 
@@ -81,17 +81,17 @@ std::vector<Arithmetic<Real>> operands() {
 }
 
 template <class Real>
-void test_format(Promises& promises, const char* format) {
+void test_format(Assertions& assertions, const char* format) {
   constexpr std::array operations{"a + b", "a * b", "a / b", "sqrt(|a|)", "a * b + c"};
   constexpr std::array modes{"to nearest", "to zero", "upward", "downward"};
-  const Stream& stream = promises.context().stream();
+  const Stream& stream = assertions.context().stream();
   std::vector<Arithmetic<Real>> cases = operands<Real>();
   const Span on_host{.data = cases.data(), .bytes = cases.size() * sizeof(Arithmetic<Real>)};
   const Buffer on_device = Buffer::on_device(on_host.bytes);
   stream.copy(on_device.span(), on_host);
-  promises.must(kernels::round_all(on_device.span().as<Arithmetic<Real>>(),
-                                   static_cast<unsigned>(cases.size()), stream.get()),
-                "rounding");
+  assertions.must(kernels::round_all(on_device.span().as<Arithmetic<Real>>(),
+                                     static_cast<unsigned>(cases.size()), stream.get()),
+                  "rounding");
   stream.wait();
   stream.copy(on_host, on_device.span());
   stream.wait();
@@ -106,16 +106,16 @@ void test_format(Promises& promises, const char* format) {
     for (std::size_t i = 0; i < operations.size() * modes.size(); ++i) {
       const std::size_t operation = i / modes.size();
       const std::size_t mode = i % modes.size();
-      promises.expect(
+      assertions.expect(
           fmt::format("{} {}, {}, {}", format, operations.at(operation), modes.at(mode), with),
           text(found.results[operation][mode]), text(right.results[operation][mode]));
     }
   }
 }
 
-void test_rounding(Promises& promises) {
-  test_format<float>(promises, "FP32");
-  test_format<double>(promises, "FP64");
+void test_rounding(Assertions& assertions) {
+  test_format<float>(assertions, "FP32");
+  test_format<double>(assertions, "FP64");
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 namespace gpuvet::conformance {
 
 Descriptor attributes() {
-  return of_promises(
+  return judged_by_assertions(
       {.purpose = "The runtime, the driver API and NVML describe the same GPU.",
        .method = "Reads what deviceQuery prints from cudaDeviceProp, from the runtime's attributes "
                  "and from the driver's, and keeps it in the details. NVML must agree on the UUID, "

@@ -1,6 +1,6 @@
 #include "harness/worker/device/driver_call.hpp"
 #include "harness/worker/probe/nvml.hpp"
-#include "suites/conformance/promises.hpp"
+#include "suites/conformance/assertions.hpp"
 #include "suites/measurements.hpp"
 
 namespace gpuvet::conformance {
@@ -68,49 +68,49 @@ std::vector<Attribute> attributes_of(const cudaDeviceProp& it) {
       {"compute_mode", cudaDevAttrComputeMode}};
 }
 
-void compare_with_nvml(Promises& promises, const cudaDeviceProp& properties) {
-  const Gpu& gpu = promises.context().gpu();
+void compare_with_nvml(Assertions& assertions, const cudaDeviceProp& properties) {
+  const Gpu& gpu = assertions.context().gpu();
   const Nvml library;
   const nvml::Device device = library.device(gpu.pci_bus_id);
   // NVML describes the whole GPU, and CUDA the instance.
-  promises.context().detail("compared_with_nvml", device != nullptr && !gpu.mig);
+  assertions.context().detail("compared_with_nvml", device != nullptr && !gpu.mig);
   if (device == nullptr || gpu.mig) return;
   const Gpu listed = library.describe(device);
-  if (!listed.uuid.empty()) promises.expect("NVML's UUID", listed.uuid, gpu.uuid);
+  if (!listed.uuid.empty()) assertions.expect("NVML's UUID", listed.uuid, gpu.uuid);
   if (!listed.compute_capability.empty()) {
-    promises.expect("NVML's compute capability", listed.compute_capability,
-                    fmt::format("{}.{}", properties.major, properties.minor));
+    assertions.expect("NVML's compute capability", listed.compute_capability,
+                      fmt::format("{}.{}", properties.major, properties.minor));
   }
-  if (listed.ecc) promises.expect("CUDA's ECC mode beside NVML's", properties.ECCEnabled, 1);
+  if (listed.ecc) assertions.expect("CUDA's ECC mode beside NVML's", properties.ECCEnabled, 1);
   // NVML counts the memory that the driver keeps for itself.
   if (listed.memory_bytes > 0) {
-    promises.expect(fmt::format("CUDA's {} bytes are within NVML's {}", properties.totalGlobalMem,
-                                listed.memory_bytes),
-                    properties.totalGlobalMem <= listed.memory_bytes, true);
+    assertions.expect(fmt::format("CUDA's {} bytes are within NVML's {}", properties.totalGlobalMem,
+                                  listed.memory_bytes),
+                      properties.totalGlobalMem <= listed.memory_bytes, true);
   }
 }
 
-void test_attributes(Promises& promises) {
-  Context& context = promises.context();
+void test_attributes(Assertions& assertions) {
+  Context& context = assertions.context();
   const int device = current_device();
   cudaDeviceProp properties{};
-  promises.must(cudaGetDeviceProperties(&properties, device), "reading the properties");
+  assertions.must(cudaGetDeviceProperties(&properties, device), "reading the properties");
   for (const Attribute& each : attributes_of(properties)) {
     int by_runtime = 0;
     int by_driver = 0;
-    promises.must(cudaDeviceGetAttribute(&by_runtime, each.id, device), each.name);
-    promises.must(GPUVET_DRIVER(cuDeviceGetAttribute, &by_driver,
-                                static_cast<CUdevice_attribute>(each.id), device),
-                  each.name);
-    promises.expect(std::string("the runtime's ") + each.name, by_runtime, by_driver);
+    assertions.must(cudaDeviceGetAttribute(&by_runtime, each.id, device), each.name);
+    assertions.must(GPUVET_DRIVER(cuDeviceGetAttribute, &by_driver,
+                                  static_cast<CUdevice_attribute>(each.id), device),
+                    each.name);
+    assertions.expect(std::string("the runtime's ") + each.name, by_runtime, by_driver);
     if (each.property)
-      promises.expect(std::string("cudaDeviceProp's ") + each.name, *each.property, by_driver);
+      assertions.expect(std::string("cudaDeviceProp's ") + each.name, *each.property, by_driver);
     context.detail(each.name, std::int64_t{by_driver});
   }
-  promises.expect("the runtime's name", std::string(properties.name), context.gpu().name);
-  promises.expect("the runtime's memory", properties.totalGlobalMem, context.gpu().memory_bytes);
+  assertions.expect("the runtime's name", std::string(properties.name), context.gpu().name);
+  assertions.expect("the runtime's memory", properties.totalGlobalMem, context.gpu().memory_bytes);
   context.detail("memory_bytes", static_cast<std::int64_t>(properties.totalGlobalMem));
-  compare_with_nvml(promises, properties);
+  compare_with_nvml(assertions, properties);
 }
 
 }  // namespace

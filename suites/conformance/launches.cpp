@@ -4,7 +4,7 @@
 namespace gpuvet::conformance {
 
 Descriptor ptx_jit() {
-  return of_promises(
+  return judged_by_assertions(
       {.purpose = "The driver compiles PTX, and the result runs.",
        .method =
            "Loads a small kernel from PTX for compute capability 5.0, and verifies what it writes.",
@@ -12,14 +12,15 @@ Descriptor ptx_jit() {
 }
 
 Descriptor cooperative_launch() {
-  return of_promises({.purpose = "A cooperative launch's barrier holds the whole grid.",
-                      .method = "A block for each SM passes a value to its neighbour across the "
-                                "barrier, 50 times, while blocks take turns at being late.",
-                      .requirements = {.compute_capability = 60}});
+  return judged_by_assertions({.purpose = "A cooperative launch's barrier holds the whole grid.",
+                               .method =
+                                   "A block for each SM passes a value to its neighbour across the "
+                                   "barrier, 50 times, while blocks take turns at being late.",
+                               .requirements = {.compute_capability = 60}});
 }
 
 Descriptor cluster_launch() {
-  return of_promises(
+  return judged_by_assertions(
       {.purpose =
            "The blocks of a cluster wait for each other, and read each other's shared memory.",
        .method = "In 16 clusters of four, each block reads its neighbour's shared memory across "
@@ -28,14 +29,15 @@ Descriptor cluster_launch() {
 }
 
 Descriptor graph_capture() {
-  return of_promises({.purpose = "A capture runs nothing, and its graph runs what was captured.",
-                      .method = "Captures two dependent kernels, and verifies memory before the "
-                                "graph is launched and after each of two launches.",
-                      .requirements = {.driver_cuda_version = "11.4"}});
+  return judged_by_assertions(
+      {.purpose = "A capture runs nothing, and its graph runs what was captured.",
+       .method = "Captures two dependent kernels, and verifies memory before the "
+                 "graph is launched and after each of two launches.",
+       .requirements = {.driver_cuda_version = "11.4"}});
 }
 
 Descriptor errors() {
-  return of_promises(
+  return judged_by_assertions(
       {.purpose = "A bad launch and too large an allocation give their errors, and do no harm.",
        .method = "Asks for too many threads, no blocks, too much shared memory and 64 TiB, and "
                  "then uses the context again."});

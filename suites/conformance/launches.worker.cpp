@@ -4,7 +4,7 @@
 #include "harness/worker/device/driver_call.hpp"
 #include "kernels/conformance.hpp"
 #include "kernels/memory.hpp"
-#include "suites/conformance/promises.hpp"
+#include "suites/conformance/assertions.hpp"
 #include "suites/measurements.hpp"
 
 namespace gpuvet::conformance {
@@ -31,110 +31,110 @@ constexpr const char* squares_ptx = R"(
 }
 )";
 
-void test_jit(Promises& promises) {
+void test_jit(Assertions& assertions) {
   if (variable("CUDA_DISABLE_PTX_JIT") == "1") {
     throw Stopped({.code = "check.not_applicable", .summary = "CUDA_DISABLE_PTX_JIT is set."});
   }
   constexpr unsigned threads = 64;
-  const Stream& stream = promises.context().stream();
+  const Stream& stream = assertions.context().stream();
   const DeviceValue<std::array<unsigned, threads>> squares(stream);
   // A text that is new each time, or the driver's cache would answer for the compiler.
   const std::string ptx = fmt::format("{}// {}\n", squares_ptx, monotonic_ns());
   CUmodule loaded = nullptr;
-  promises.must(GPUVET_DRIVER(cuModuleLoadData, &loaded, ptx.c_str()),
-                "compiling PTX, for which the driver needs its libnvidia-ptxjitcompiler");
+  assertions.must(GPUVET_DRIVER(cuModuleLoadData, &loaded, ptx.c_str()),
+                  "compiling PTX, for which the driver needs its libnvidia-ptxjitcompiler");
   const std::unique_ptr<CUmod_st, void (*)(CUmodule)> owner(
       loaded, [](CUmodule each) { GPUVET_DRIVER(cuModuleUnload, each); });
   CUfunction kernel = nullptr;
-  promises.must(GPUVET_DRIVER(cuModuleGetFunction, &kernel, loaded, "squares"),
-                "finding the kernel");
+  assertions.must(GPUVET_DRIVER(cuModuleGetFunction, &kernel, loaded, "squares"),
+                  "finding the kernel");
   auto target = std::bit_cast<CUdeviceptr>(squares.get());
   unsigned addend = 0xC0DE;
   std::array<void*, 2> arguments{&target, &addend};
-  promises.must(GPUVET_DRIVER(cuLaunchKernel, kernel, 1U, 1U, 1U, threads, 1U, 1U, 0U, stream.get(),
-                              arguments.data(), nullptr),
-                "launching it");
+  assertions.must(GPUVET_DRIVER(cuLaunchKernel, kernel, 1U, 1U, 1U, threads, 1U, 1U, 0U,
+                                stream.get(), arguments.data(), nullptr),
+                  "launching it");
   const auto found = squares.read();
   for (unsigned n = 0; n < threads; ++n)
-    promises.expect(fmt::format("thread {} wrote", n), found.at(n), (n * n) + addend);
+    assertions.expect(fmt::format("thread {} wrote", n), found.at(n), (n * n) + addend);
 }
 
-void expect_exchange(Promises& promises, unsigned blocks,
+void expect_exchange(Assertions& assertions, unsigned blocks,
                      decltype(kernels::exchange_in_grid)* launch) {
-  const Stream& stream = promises.context().stream();
+  const Stream& stream = assertions.context().stream();
   const DeviceValue<Exchange> exchange(stream);
   const cudaError_t result = launch(exchange.get(), blocks, stream.get());
   if (result == cudaErrorNotSupported) {
     throw Stopped(
         {.code = "check.not_applicable", .summary = "This build or system cannot launch so."});
   }
-  promises.must(result, "launching");
-  promises.expect("reads after the barrier that saw the write before it",
-                  exchange.read().fresh_reads, blocks * Exchange::rounds);
+  assertions.must(result, "launching");
+  assertions.expect("reads after the barrier that saw the write before it",
+                    exchange.read().fresh_reads, blocks * Exchange::rounds);
 }
 
-void test_cooperative(Promises& promises) {
-  Promises::need(cudaDevAttrCooperativeLaunch, "cooperative launch");
+void test_cooperative(Assertions& assertions) {
+  Assertions::need(cudaDevAttrCooperativeLaunch, "cooperative launch");
   const auto sms = static_cast<unsigned>(attribute_of_gpu(cudaDevAttrMultiProcessorCount));
-  expect_exchange(promises, std::min(sms, Exchange::most_blocks), kernels::exchange_in_grid);
+  expect_exchange(assertions, std::min(sms, Exchange::most_blocks), kernels::exchange_in_grid);
 }
 
-void test_clusters(Promises& promises) {
-  Promises::need(cudaDevAttrClusterLaunch, "thread block clusters");
-  expect_exchange(promises, 16 * kernels::cluster_blocks, kernels::exchange_in_clusters);
+void test_clusters(Assertions& assertions) {
+  Assertions::need(cudaDevAttrClusterLaunch, "thread block clusters");
+  expect_exchange(assertions, 16 * kernels::cluster_blocks, kernels::exchange_in_clusters);
 }
 
-void test_errors(Promises& promises) {
-  const cudaStream_t queue = promises.context().stream().get();
+void test_errors(Assertions& assertions) {
+  const cudaStream_t queue = assertions.context().stream().get();
   const auto too_many = static_cast<unsigned>(attribute_of_gpu(cudaDevAttrMaxThreadsPerBlock)) + 1;
   // CUDA 13's runtime passes on the driver's word for these, where earlier ones had their own.
   const auto bad_shape = {cudaErrorInvalidConfiguration, cudaErrorInvalidValue};
-  promises.expect_error("a block of too many threads", kernels::launch_empty(1, too_many, 0, queue),
-                        bad_shape);
-  promises.expect_error("a grid of no blocks", kernels::launch_empty(0, 1, 0, queue), bad_shape);
-  promises.expect_error("too much shared memory", kernels::launch_empty(1, 1, gib, queue),
-                        bad_shape);
+  assertions.expect_error("a block of too many threads",
+                          kernels::launch_empty(1, too_many, 0, queue), bad_shape);
+  assertions.expect_error("a grid of no blocks", kernels::launch_empty(0, 1, 0, queue), bad_shape);
+  assertions.expect_error("too much shared memory", kernels::launch_empty(1, 1, gib, queue),
+                          bad_shape);
   // Far more than any host could lend, as WSL would.
   void* memory = nullptr;
-  promises.expect_error("an allocation of 64 TiB", cudaMalloc(&memory, 65536 * gib),
-                        {cudaErrorMemoryAllocation});
-  promises.expect_error("a launch after those errors", kernels::launch_empty(1, 1, 0, queue),
-                        {cudaSuccess});
-  promises.expect_usable(Buffer::on_device(mib).span(), 1, "memory after those errors");
+  assertions.expect_error("an allocation of 64 TiB", cudaMalloc(&memory, 65536 * gib),
+                          {cudaErrorMemoryAllocation});
+  assertions.expect_error("a launch after those errors", kernels::launch_empty(1, 1, 0, queue),
+                          {cudaSuccess});
+  assertions.expect_usable(Buffer::on_device(mib).span(), 1, "memory after those errors");
 }
 
-void test_capture(Promises& promises) {
-  Context& context = promises.context();
+void test_capture(Assertions& assertions) {
+  Context& context = assertions.context();
   const Stream& stream = context.stream();
   const Buffer first = Buffer::on_device(mib);
   const Buffer second = Buffer::on_device(mib);
   const Pattern earlier{.seed = 1};
   const Pattern captured{.seed = 2};
-  promises.expect_usable(first.span(), earlier.seed, "before the capture");
+  assertions.expect_usable(first.span(), earlier.seed, "before the capture");
   require(kernels::copy(second.span(), first.span(), stream.get()), "copying");
 
-  promises.must(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeThreadLocal),
-                "beginning a capture");
+  assertions.must(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeThreadLocal),
+                  "beginning a capture");
   context.device().fill(first.span(), captured);
   require(kernels::copy(second.span(), first.span(), stream.get()), "capturing a copy");
   cudaGraph_t graph = nullptr;
-  promises.must(cudaStreamEndCapture(stream.get(), &graph), "ending a capture");
+  assertions.must(cudaStreamEndCapture(stream.get(), &graph), "ending a capture");
   const std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)> graph_owner(graph,
                                                                              cudaGraphDestroy);
   std::size_t nodes = 0;
-  promises.must(cudaGraphGetNodes(graph, nullptr, &nodes), "counting its nodes");
-  promises.expect("the nodes of two captured kernels", nodes, 2U);
+  assertions.must(cudaGraphGetNodes(graph, nullptr, &nodes), "counting its nodes");
+  assertions.expect("the nodes of two captured kernels", nodes, 2U);
   context.verifier().verify(second.span(), earlier,
                             "after a capture, which must run nothing, offset");
 
   cudaGraphExec_t executable = nullptr;
-  promises.must(cudaGraphInstantiateWithFlags(&executable, graph, 0), "instantiating the graph");
+  assertions.must(cudaGraphInstantiateWithFlags(&executable, graph, 0), "instantiating the graph");
   const std::unique_ptr<CUgraphExec_st, decltype(&cudaGraphExecDestroy)> owner(
       executable, cudaGraphExecDestroy);
   for (int replay = 0; replay < 2; ++replay) {
     for (const Buffer* each : {&first, &second})
       context.device().fill(each->span(), captured.inverse());
-    promises.must(cudaGraphLaunch(executable, stream.get()), "launching the graph");
+    assertions.must(cudaGraphLaunch(executable, stream.get()), "launching the graph");
     context.verifier().verify(second.span(), captured, "after a replay, offset");
   }
 }

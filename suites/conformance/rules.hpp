@@ -4,8 +4,8 @@
 
 namespace gpuvet::conformance {
 
-/// Completes a check that notes, through Promises, what CUDA promised and what it did.
-inline Descriptor of_promises(Descriptor check) {
+/// Completes a check that notes, through Assertions, what CUDA promised and what it did.
+inline Descriptor judged_by_assertions(Descriptor check) {
   check.assess = [](const Evidence& evidence) -> Findings {
     const Record& record = evidence.record;
     if (const auto broken = detail_of<std::string>(record, "broken"); !broken.empty()) {

@@ -15,7 +15,7 @@ Findings assess_fabric_manager(const Evidence& evidence) {
                                : log_lines(node, {EventKind::fabric_manager_mismatch});
   if (manager.switches == 0 && refusals.empty()) return not_applicable("There is no NVSwitch.");
   const std::string& driver = node.kernel_module_version;
-  // If it fits the module on disk, the reboot that driver.consistency asks for mends this too.
+  // If it fits the module on disk, the reboot that driver.consistency asks for fixes this too.
   if (!manager.version.empty() && !driver.empty() && manager.version != driver &&
       manager.version != node.system.module.disk_version) {
     const Finding differs =

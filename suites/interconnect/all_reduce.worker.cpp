@@ -93,15 +93,15 @@ void measure_all_reduce(Context& context) {
   }
   const Pattern sum{.kind = PatternKind::sum, .seed = count};
   const auto enqueue = [&] {
-    nccl.call<nccl::Group>("ncclGroupStart");
+    nccl.call<nccl::GroupCall>("ncclGroupStart");
     for (std::size_t i = 0; i < count; ++i) {
       nccl.call<nccl::AllReduce>("ncclAllReduce", terms[i].span().data, sums[i].span().data,
                                  bytes / sizeof(std::uint32_t), nccl::uint32_type,
                                  nccl::sum_operation, communicators[i], ranks[i]->stream().get());
     }
-    nccl.call<nccl::Group>("ncclGroupEnd");
+    nccl.call<nccl::GroupCall>("ncclGroupEnd");
   };
-  const std::vector<double> seconds = Context::sample(7, [&](std::uint32_t) {
+  const std::vector<double> seconds = context.sample(7, [&](std::uint32_t) {
     for (std::size_t i = 0; i < count; ++i)
       at(ranks[i]).device().fill(sums[i].span(), sum.inverse());
     const double slowest = std::ranges::max(time_together(ranks, enqueue));

@@ -62,11 +62,16 @@ class HostLinks {
  private:
   void copy(const std::vector<Context*>& gpus, const std::string& metric, Buffer HostLink::* target,
             Buffer HostLink::* source) {
-    const std::vector<double> seconds = time_together(gpus, [&] {
+    const auto enqueue = [&] {
       for (int i = 0; i < copies_a_timing; ++i) {
         for (Context* gpu : gpus)
           at(gpu).stream().copy((links_[gpu].*target).span(), (links_[gpu].*source).span());
       }
+    };
+    std::vector<double> seconds;
+    gpus.front()->timed([&] {
+      seconds = time_together(gpus, enqueue);
+      return std::ranges::max(seconds);
     });
     for (std::size_t i = 0; i < gpus.size(); ++i) {
       HostLink& link = links_[gpus[i]];

@@ -19,7 +19,7 @@ using GetErrorString = const char*(int result);
 using GetLastError = const char*(Communicator communicator);
 using CommInitAll = int(Communicator* communicators, int count, const int* ordinals);
 /// ncclGroupStart and ncclGroupEnd.
-using Group = int();
+using GroupCall = int();
 using AllReduce = int(const void* source, void* target, std::size_t count, int type, int operation,
                       Communicator communicator, cudaStream_t stream);
 

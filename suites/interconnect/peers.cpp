@@ -88,8 +88,9 @@ Descriptor peer_copy() {
   return peer_matrix(
       {.purpose = "Copies between each pair of GPUs arrive, at their links' speed.",
        .method = "Copy engines move 256 MiB each way and both ways, and the receiver verifies each "
-                 "copy. An NVLink path is held against its active links and against like paths; a "
-                 "PCIe path only against like paths."},
+                 "copy. An NVLink path is held against its active links and against other paths of "
+                 "its kind; a "
+                 "PCIe path only against other paths of its kind."},
       "one of 64 queued copies of 512 bytes");
 }
 

@@ -9,7 +9,7 @@
 namespace gpuvet::interconnect {
 namespace {
 
-enum class Mover : std::uint8_t { copy_engine, kernel };
+enum class CopyMethod : std::uint8_t { copy_engine, kernel };
 
 struct Peer {
   Context* context;
@@ -37,9 +37,9 @@ bool open_access(Context* gpu, const Context* other) {
 
 /// New data in one GPU's outbox, on its way to another's inbox. Each GPU writes and verifies only
 /// its own memory, so a path that loses data cannot vouch for itself.
-class Delivery {
+class PeerTransfer {
  public:
-  Delivery(Peer& sender, Peer& receiver, std::size_t bytes, std::uint32_t seed)
+  PeerTransfer(Peer& sender, Peer& receiver, std::size_t bytes, std::uint32_t seed)
       : sender_(&sender),
         receiver_(&receiver),
         source_(sender.outbox.span().part(0, bytes)),
@@ -52,9 +52,9 @@ class Delivery {
   }
 
   /// In the stream of `worker`, which may be either end.
-  void enqueue(const Peer& worker, Mover mover, std::size_t pieces = 1) const {
+  void enqueue(const Peer& worker, CopyMethod method, std::size_t pieces = 1) const {
     const Stream& stream = at(worker.context).stream();
-    if (mover == Mover::kernel) {
+    if (method == CopyMethod::kernel) {
       require(kernels::copy(target_, source_, stream.get()), "copying between GPUs");
       return;
     }
@@ -86,15 +86,15 @@ class Delivery {
 
 class PairTest {
  public:
-  PairTest(std::size_t bytes, Mover mover) : bytes_(bytes), mover_(mover) {}
+  PairTest(std::size_t bytes, CopyMethod method) : bytes_(bytes), method_(method) {}
 
   void measure(Peer& one, Peer& other) {
     for (const auto& [own, theirs] : {std::pair(&one, &other), std::pair(&other, &one)}) {
       auto& figures = own->paths.at(theirs).figures;
       figures["rate"] = one_way(*own, *own, *theirs);
       figures["fetch"] = one_way(*own, *theirs, *own);
-      figures["latency"] = 1e6 * (mover_ == Mover::kernel ? load_seconds(*own, *theirs)
-                                                          : copy_seconds(*own, *theirs));
+      figures["latency"] = 1e6 * (method_ == CopyMethod::kernel ? load_seconds(*own, *theirs)
+                                                                : copy_seconds(*own, *theirs));
     }
     one.paths.at(&other).figures["both_ways"] = other.paths.at(&one).figures["both_ways"] =
         both_ways(one, other);
@@ -104,40 +104,42 @@ class PairTest {
   [[nodiscard]] double gigabytes() const { return static_cast<double>(bytes_) / 1e9; }
 
   double one_way(Peer& worker, Peer& sender, Peer& receiver) {
-    return median_of_three([&] {
-      const Delivery delivery(sender, receiver, bytes_, ++seed_);
+    const auto transfer_seconds = [&] {
+      const PeerTransfer transfer(sender, receiver, bytes_, ++seed_);
       const double seconds =
-          at(worker.context).device().time([&] { delivery.enqueue(worker, mover_); });
-      delivery.verify();
-      return gigabytes() / seconds;
-    });
+          at(worker.context).device().time([&] { transfer.enqueue(worker, method_); });
+      transfer.verify();
+      return seconds;
+    };
+    return gigabytes() / median_of_three(*worker.context, transfer_seconds);
   }
 
   double both_ways(Peer& one, Peer& other) {
-    return median_of_three([&] {
-      const Delivery there(one, other, bytes_, ++seed_);
-      const Delivery back(other, one, bytes_, ++seed_);
+    const auto transfer_seconds = [&] {
+      const PeerTransfer there(one, other, bytes_, ++seed_);
+      const PeerTransfer back(other, one, bytes_, ++seed_);
       const std::vector<double> seconds = time_together({one.context, other.context}, [&] {
-        there.enqueue(one, mover_);
-        back.enqueue(other, mover_);
+        there.enqueue(one, method_);
+        back.enqueue(other, method_);
       });
       there.verify();
       back.verify();
-      return 2 * gigabytes() / std::ranges::max(seconds);
-    });
+      return std::ranges::max(seconds);
+    };
+    return 2 * gigabytes() / median_of_three(*one.context, transfer_seconds);
   }
 
   double copy_seconds(Peer& sender, Peer& receiver) {
     constexpr std::size_t copies = 64;
     constexpr std::uint64_t head_start_ns = 1'000'000;
-    return median_of_three([&] {
-      const Delivery delivery(sender, receiver, kernels::granule_bytes, ++seed_);
+    return median_of_three(*sender.context, [&] {
+      const PeerTransfer transfer(sender, receiver, kernels::granule_bytes, ++seed_);
       const Device& device = at(sender.context).device();
       device.start_timer(head_start_ns);
-      delivery.enqueue(sender, mover_, copies);
+      transfer.enqueue(sender, method_, copies);
       device.stop_timer();
       const double seconds = device.timed_seconds();
-      delivery.verify();
+      transfer.verify();
       return seconds / copies;
     });
   }
@@ -150,7 +152,7 @@ class PairTest {
     Context& context = at(reader.context);
     const DeviceValue<std::uint32_t> position(context.stream());
     std::uint32_t expected = 0;
-    return median_of_three([&] {
+    return median_of_three(context, [&] {
       const double seconds = context.device().time([&] {
         require(kernels::chase(chain, hops, position.get(), context.stream().get()),
                 "following a chain");
@@ -169,7 +171,7 @@ class PairTest {
   }
 
   std::size_t bytes_;
-  Mover mover_;
+  CopyMethod method_;
   std::uint32_t seed_ = 0;
 };
 
@@ -185,7 +187,7 @@ void record_paths(const Peer& peer) {
       {.code = "check.not_applicable", .summary = "CUDA gives this GPU no peer access."});
 }
 
-void measure_peers(Context& context, Mover mover) {
+void measure_peers(Context& context, CopyMethod method) {
   const std::size_t bytes = fitting_all(context, 256 * mib, 32);
   std::vector<Peer> peers;
   for (Context* gpu : context.team()) {
@@ -195,7 +197,7 @@ void measure_peers(Context& context, Mover mover) {
         {.context = gpu, .outbox = Buffer::on_device(bytes), .inbox = Buffer::on_device(bytes)});
     gpu->under_way("");
   }
-  PairTest test(bytes, mover);
+  PairTest test(bytes, method);
   for (auto one = peers.begin(); one != peers.end(); ++one) {
     for (auto other = one + 1; other != peers.end(); ++other) {
       const std::string activity =
@@ -206,7 +208,7 @@ void measure_peers(Context& context, Mover mover) {
           open_access(one->context, other->context) && open_access(other->context, one->context);
       one->paths[&*other] = {.pci_bus_id = other->context->gpu().pci_bus_id, .direct = direct};
       other->paths[&*one] = {.pci_bus_id = one->context->gpu().pci_bus_id, .direct = direct};
-      if (direct || mover == Mover::copy_engine) test.measure(*one, *other);
+      if (direct || method == CopyMethod::copy_engine) test.measure(*one, *other);
       for (const Context* gpu : {one->context, other->context}) gpu->under_way("");
     }
   }
@@ -216,11 +218,11 @@ void measure_peers(Context& context, Mover mover) {
 }  // namespace
 
 void measure_peer_copy(Context& context) {
-  measure_peers(context, Mover::copy_engine);
+  measure_peers(context, CopyMethod::copy_engine);
 }
 
 void measure_peer_kernel(Context& context) {
-  measure_peers(context, Mover::kernel);
+  measure_peers(context, CopyMethod::kernel);
 }
 
 }  // namespace gpuvet::interconnect

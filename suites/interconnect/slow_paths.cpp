@@ -18,7 +18,7 @@ constexpr double least_pcie_share = 0.6;
 /// The lower index first.
 using Pair = std::pair<int, int>;
 
-struct Way {
+struct DirectedPath {
   const Gpu* from;
   const Gpu* to;
   const PeerPath* path;
@@ -74,11 +74,11 @@ class Matrix {
  private:
   void find_slow(const std::string& metric) {
     std::map<std::array<int, 4>, std::vector<double>> by_kind;
-    for (const Way& way : ways_) {
+    for (const DirectedPath& way : ways_) {
       if (way.path->figures.contains(metric))
         by_kind[way.kind()].push_back(way.path->figures.at(metric));
     }
-    for (const Way& way : ways_) {
+    for (const DirectedPath& way : ways_) {
       if (!way.path->figures.contains(metric)) continue;
       // High, since one slow GPU among three slows two thirds of the ways.
       const auto found = shortfall(way, metric, quantile(by_kind[way.kind()], 0.8));
@@ -88,13 +88,14 @@ class Matrix {
     }
   }
 
-  [[nodiscard]] std::optional<Shortfall> shortfall(const Way& way, const std::string& metric,
-                                                   double usual) const {
+  [[nodiscard]] std::optional<Shortfall> shortfall(const DirectedPath& way,
+                                                   const std::string& metric, double usual) const {
     const double value = way.path->figures.at(metric);
     const std::string reading = fmt::format("{} {}, GPU {} with GPU {}: {} GB/s", id_, metric,
                                             way.from->index, way.to->index, figure_text(value));
     const auto against_others = [&](Effect effect) {
-      return Shortfall{effect, fmt::format("{}; like paths give {}", reading, figure_text(usual))};
+      return Shortfall{
+          effect, fmt::format("{}; other paths of its kind give {}", reading, figure_text(usual))};
     };
     if (way.nvlinks == 0) {
       const bool is_known = slot_is_visible(*way.from) && slot_is_visible(*way.to);
@@ -116,7 +117,7 @@ class Matrix {
   const Result* result_;
   const Policy* policy_;
   std::string id_;
-  std::vector<Way> ways_;
+  std::vector<DirectedPath> ways_;
   std::set<Pair> pairs_;
   std::map<Pair, Shortfall> slow_;
 };

@@ -37,9 +37,9 @@ inline std::vector<double> time_together(const std::vector<Context*>& gpus,
 }
 
 /// After one warm-up. A node has many pairs, so three samples must do.
-inline double median_of_three(const std::function<double()>& sample) {
-  sample();
-  return median({sample(), sample(), sample()});
+inline double median_of_three(Context& context, const std::function<double()>& seconds) {
+  seconds();
+  return median(context.repeat(3, [&](int) { return seconds(); }));
 }
 
 }  // namespace gpuvet::interconnect

@@ -1,4 +1,3 @@
-#include "harness/worker/repetitions.hpp"
 #include "suites/measurements.hpp"
 #include "suites/memory/all_memory.hpp"
 
@@ -23,15 +22,15 @@ constexpr std::array<Pass, 4> passes{{
 void measure_sweep(Context& context) {
   AllMemory all(context);
   context.parameter("passes", passes.size());
-  context.rate("rate", 2 * all.bytes(), repeat(passes.size(), [&](int number) {
-                 const Pass& pass = passes.at(static_cast<std::size_t>(number));
-                 const double seconds = context.device().time([&] {
-                   all.fill(pass.pattern);
-                   all.verify(pass.pattern);
-                 });
-                 all.collect(fmt::format("{} pattern", pass.name));
-                 return seconds;
-               }));
+  context.rate("rate", 2 * all.bytes(), context.repeat(passes.size(), [&](int number) {
+    const Pass& pass = passes.at(static_cast<std::size_t>(number));
+    const double seconds = context.device().time([&] {
+      all.fill(pass.pattern);
+      all.verify(pass.pattern);
+    });
+    all.collect(fmt::format("{} pattern", pass.name));
+    return seconds;
+  }));
 }
 
 }  // namespace gpuvet::memory

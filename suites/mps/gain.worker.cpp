@@ -10,7 +10,7 @@ struct Performance {
   double wait_us = 0;
 };
 
-Performance performance_of(Group& pair) {
+Performance performance_of(Participants& pair) {
   using namespace experiments;
   // The waits come first, and wake the clocks.
   const double wait_us = 1e6 * median(waits_behind_long_kernel(pair));
@@ -23,11 +23,11 @@ Performance performance_of(Group& pair) {
 void measure_gain(Context& context) {
   const std::string program = usable_program(context);
   const Performance sliced = [&] {
-    Group processes(context, 2);
+    Participants processes(context, 2);
     return performance_of(processes);
   }();
   const MpsDaemon daemon(program);
-  Group clients(context, 2, daemon.client_environment());
+  Participants clients(context, 2, daemon.client_environment());
   require_attached(daemon, clients);
   const Performance shared = performance_of(clients);
   context.metric("throughput", shared.steps_per_us / sliced.steps_per_us);

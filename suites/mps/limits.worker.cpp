@@ -14,7 +14,7 @@ void measure_limits(Context& context) {
   capped["CUDA_MPS_ACTIVE_THREAD_PERCENTAGE"] = std::to_string(cap_percent);
   capped["CUDA_MPS_PINNED_DEVICE_MEM_LIMIT"] =
       limit >= gib ? fmt::format("0={}G", limit / gib) : fmt::format("0={}MB", limit / mib);
-  Group clients(context, {daemon.client_environment(), capped});
+  Participants clients(context, {daemon.client_environment(), capped});
   require_attached(daemon, clients);
 
   const auto resident = [&](std::size_t client) {

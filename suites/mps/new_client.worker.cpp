@@ -15,7 +15,7 @@ Order brief_work() {
 void measure_newcomer(Context& context, const MpsDaemon& daemon, int attempts) {
   for (int attempt = 1;; ++attempt) {
     try {
-      Group newcomer(context, 1, daemon.client_environment());
+      Participants newcomer(context, 1, daemon.client_environment());
       require_attached(daemon, newcomer);
       newcomer.at(0).ask(brief_work());
       const std::vector<double>& seconds = newcomer.openings().front().seconds;
@@ -38,7 +38,7 @@ void measure_newcomer(Context& context, const MpsDaemon& daemon, int attempts) {
 void measure_new_client(Context& context) {
   const MpsDaemon daemon(usable_program(context));
   {
-    Group first(context, 1, daemon.client_environment());
+    Participants first(context, 1, daemon.client_environment());
     require_attached(daemon, first);
     first.at(0).ask(brief_work());
   }
@@ -48,7 +48,7 @@ void measure_new_client(Context& context) {
 void measure_fault_recovery(Context& context) {
   const MpsDaemon daemon(usable_program(context));
   {
-    Group clients(context, 2, daemon.client_environment());
+    Participants clients(context, 2, daemon.client_environment());
     require_attached(daemon, clients);
     if (clients.at(0).ask({.action = Action::fault}).code == 0) {
       throw std::runtime_error("an illegal write raised no fault");

@@ -6,7 +6,7 @@ namespace gpuvet::mps {
 void measure_overlap(Context& context) {
   using namespace experiments;
   const MpsDaemon daemon(usable_program(context));
-  Group clients(context, 2, daemon.client_environment());
+  Participants clients(context, 2, daemon.client_environment());
   require_attached(daemon, clients);
   const Race shared = race(clients, 2, by_clock(200 * millisecond_ns));
   record_sharing(context, clients, shared);

@@ -3,7 +3,6 @@
 #include "harness/worker/sharing/mps_daemon.hpp"
 #include "suites/sharing/experiments.hpp"
 
-/// Worker only.
 namespace gpuvet::mps {
 
 /// The control program's path. Throws Stopped if there is none, or if the site's own daemon
@@ -12,6 +11,6 @@ std::string usable_program(Context& context);
 
 /// A client that finds no daemon silently runs without, so this throws Stopped unless the driver
 /// or the daemon says that each member is a client.
-void require_attached(const MpsDaemon& daemon, Group& group);
+void require_attached(const MpsDaemon& daemon, Participants& group);
 
 }  // namespace gpuvet::mps

@@ -37,7 +37,7 @@ std::string usable_program(Context& context) {
        .summary = "No nvidia-cuda-mps-control (package nvidia-compute-utils or nvidia-cuda-mps)."});
 }
 
-void require_attached(const MpsDaemon& daemon, Group& group) {
+void require_attached(const MpsDaemon& daemon, Participants& group) {
   for (std::size_t i = 0; i < group.openings().size(); ++i) {
     if (group.openings()[i].mps_client || daemon.lists_client(group.at(i).pid())) continue;
     throw Stopped({.code = "mps.not_attached",

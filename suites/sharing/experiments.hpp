@@ -21,20 +21,20 @@ struct Race {
 
 /// The first `count` of the group carry out one order at the same moment. Throws Stopped if the
 /// timer is too coarse for the result to mean anything.
-Race race(Group& group, std::size_t count, const Order& order);
+Race race(Participants& group, std::size_t count, const Order& order);
 
 /// One thread that stops at a time, or after an amount of work.
 Order by_clock(std::uint64_t duration_ns);
 Order by_work(double steps);
 
 /// Records how the race shared the GPU, and whether under MPS.
-void record_sharing(Context& context, const Group& group, const Race& result);
+void record_sharing(Context& context, const Participants& group, const Race& result);
 
 /// Keeps the race's first `length_us` as lanes called "`name` 1" and so on.
 void record_lanes(Context& context, const Race& result, const std::string& name, double length_us);
 
 /// The seconds from launch to end of the second member's short kernels, behind a long one of the
 /// first member's.
-std::vector<double> waits_behind_long_kernel(Group& group);
+std::vector<double> waits_behind_long_kernel(Participants& group);
 
 }  // namespace gpuvet::experiments

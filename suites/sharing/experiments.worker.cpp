@@ -11,7 +11,7 @@ double Race::length_us() const {
   return span.end - span.start;
 }
 
-Race race(Group& group, std::size_t count, const Order& order) {
+Race race(Participants& group, std::size_t count, const Order& order) {
   const std::vector<Report> reports = group.together(std::vector(count, order));
   // The timer counts from 1970, which a double cannot hold to the nanosecond.
   std::uint64_t origin_ns = ~std::uint64_t{0};
@@ -45,7 +45,7 @@ Order by_work(double steps) {
           .steps = static_cast<std::uint64_t>(steps)};
 }
 
-void record_sharing(Context& context, const Group& group, const Race& result) {
+void record_sharing(Context& context, const Participants& group, const Race& result) {
   context.detail("sharing", name_of(result.analysis.sharing));
   context.detail("overlap_percent", result.analysis.overlap_percent);
   context.detail("mps_client", std::ranges::all_of(group.openings(), &Report::mps_client));
@@ -59,7 +59,7 @@ void record_lanes(Context& context, const Race& result, const std::string& name,
   }
 }
 
-std::vector<double> waits_behind_long_kernel(Group& group) {
+std::vector<double> waits_behind_long_kernel(Participants& group) {
   const std::vector<Report> reports =
       group.together({by_clock(150 * millisecond_ns), {.action = Action::short_kernels}});
   // The timestamps show which of them met the long kernel: those up to the first after its end.

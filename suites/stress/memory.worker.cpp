@@ -4,8 +4,8 @@
 namespace gpuvet::stress {
 namespace {
 
-std::string pass_name(std::uint32_t pass, const Chronicle& chronicle) {
-  return fmt::format("pass {}, {:.3f} s into the check", pass + 1, chronicle.seconds());
+std::string pass_name(std::uint32_t pass, const BurnInLog& burn_in) {
+  return fmt::format("pass {}, {:.3f} s into the check", pass + 1, burn_in.seconds());
 }
 
 /// Zeros, stripes, one bit that walks, and random data, in turn.
@@ -23,50 +23,50 @@ void measure_memory_load(Context& context) {
   const std::size_t bytes = source.span().bytes;
   context.parameter("array_bytes", bytes);
   cudaStream_t stream = context.stream().get();
-  Chronicle chronicle = context.start_chronicle();
-  for (std::uint32_t pass = 0; !chronicle.is_over(); ++pass) {
+  BurnInLog burn_in = context.start_burn_in();
+  for (std::uint32_t pass = 0; !burn_in.is_over(); ++pass) {
     const Pattern pattern{.seed = pass};
-    const double seconds = context.device().time([&] {
+    const double seconds = context.timed_on_gpu([&] {
       context.device().fill(source.span(), pattern);
       require(kernels::copy(target.span(), source.span(), stream), "copying");
       if (context.is_to_inject("memory-bit-flip"))
         context.injected(fmt::format("offset {:#x}", context.inject_flip(target.span())));
       require(kernels::verify(target.span(), pattern, context.verifier().log(), stream), "reading");
     });
-    context.verifier().collect(bytes, pass_name(pass, chronicle) + ", offset");
-    chronicle.add(4e-9 * static_cast<double>(bytes), seconds);
+    context.verifier().collect(bytes, pass_name(pass, burn_in) + ", offset");
+    burn_in.add(4e-9 * static_cast<double>(bytes), seconds);
   }
-  context.metric("rate", chronicle.mean_rate());
+  context.metric("rate", burn_in.mean_rate());
 }
 
 void measure_moving_inversion(Context& context) {
   memory::AllMemory all(context);
-  Chronicle chronicle = context.start_chronicle();
+  BurnInLog burn_in = context.start_burn_in();
   std::uint32_t pass = 0;
-  for (; !chronicle.is_over(); ++pass) {
+  for (; !burn_in.is_over(); ++pass) {
     const Pattern pattern = inversion_pattern(pass);
-    const double seconds = context.device().time([&] {
+    const double seconds = context.timed_on_gpu([&] {
       all.fill(pattern);
       all.invert(pattern, kernels::Sweep::upwards);
       all.invert(pattern.inverse(), kernels::Sweep::downwards);
       all.verify(pattern);
     });
-    all.collect(pass_name(pass, chronicle));
-    chronicle.add(6e-9 * all.bytes(), seconds);
+    all.collect(pass_name(pass, burn_in));
+    burn_in.add(6e-9 * all.bytes(), seconds);
   }
   context.detail("passes", std::int64_t{pass});
-  context.metric("rate", chronicle.mean_rate());
+  context.metric("rate", burn_in.mean_rate());
 }
 
 void measure_retention(Context& context) {
   memory::AllMemory all(context);
-  Chronicle chronicle = context.start_chronicle();
-  const double seconds_each = chronicle.seconds_left() / 2;
+  BurnInLog burn_in = context.start_burn_in();
+  const double seconds_each = burn_in.seconds_left() / 2;
   for (const bool inverted : {false, true}) {
     const Pattern pattern{.seed = 1, .inverted = inverted};
     all.fill(pattern);
     context.stream().wait();
-    chronicle.rest(seconds_each);
+    burn_in.rest(seconds_each);
     all.verify(pattern);
     all.collect(fmt::format("{} pattern after {:.1f} s", inverted ? "inverted random" : "random",
                             seconds_each));

@@ -42,16 +42,16 @@ std::vector<Stretch> stretches_of(const TimeSeries& series) {
 }
 
 /// The slowest stretch's rate, of the fastest one's before it.
-struct Sag {
+struct RateDrop {
   Stretch before;
   Stretch after;
   double percent = 100;
 };
 
-std::optional<Sag> deepest_sag(const TimeSeries& series) {
+std::optional<RateDrop> deepest_sag(const TimeSeries& series) {
   const std::vector<Stretch> stretches = stretches_of(series);
   if (stretches.size() < 2 || !(stretches.front().rate > 0)) return std::nullopt;
-  Sag deepest;
+  RateDrop deepest;
   Stretch best = stretches.front();
   for (const Stretch& each : stretches) {
     if (each.rate > best.rate) best = each;

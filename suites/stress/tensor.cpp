@@ -4,18 +4,17 @@
 #include "suites/compute/peaks.hpp"
 #include "suites/stress/rules.hpp"
 
-/// Matrix products for minutes on end.
+/// GEMMs for minutes on end.
 namespace gpuvet::stress {
 namespace {
 
-MetricSpec product_rate(std::function<NumberFormat(const Gpu&)> format) {
-  return {
-      .name = "rate",
-      .unit = "TFLOP/s",
-      .counts = "2 x order^2 x depth a product, over the time under load, verification included",
-      .limit = [format = std::move(format)](const Evidence& seen) {
-        return compute::gemm_limit(seen, format(seen.gpu));
-      }};
+MetricSpec gemm_rate(std::function<NumberFormat(const Gpu&)> format) {
+  return {.name = "rate",
+          .unit = "TFLOP/s",
+          .counts = "2 x order^2 x depth a GEMM, over the time under load, verification included",
+          .limit = [format = std::move(format)](const Evidence& seen) {
+            return compute::gemm_limit(seen, format(seen.gpu));
+          }};
 }
 
 }  // namespace
@@ -23,12 +22,12 @@ MetricSpec product_rate(std::function<NumberFormat(const Gpu&)> format) {
 Descriptor tensor() {
   return held(
       {.purpose = "The GPU stays right and fast at its full power.",
-       .method = "Repeats one BF16 product of order 4096 and depth 65536 (FP16 before Ampere, FP32 "
+       .method = "Repeats one BF16 GEMM of order 4096 and depth 65536 (FP16 before Ampere, FP32 "
                  "before Volta). A plain kernel computes the first again, and each repeat must "
                  "equal it bit for bit.",
        .duration_weight = 30,
        .injects = {"wrong-product"},
-       .metrics = {product_rate(training_format)}},
+       .metrics = {gemm_rate(training_format)}},
       Load::steady);
 }
 
@@ -39,16 +38,16 @@ Descriptor tensor_tf32() {
                .duration_weight = 15,
                .injects = {"wrong-product"},
                .requirements = {.compute_capability = 80},
-               .metrics = {product_rate([](const Gpu&) { return NumberFormat::tf32; })}},
+               .metrics = {gemm_rate([](const Gpu&) { return NumberFormat::tf32; })}},
               Load::steady);
 }
 
 Descriptor power_steps() {
   return held({.purpose = "The GPU and its power supply bear steps between idle and full load.",
-               .method = "The products of stress.tensor, on and off in steps of 1, 0.25 and 0.05 "
+               .method = "The GEMMs of stress.tensor, on and off in steps of 1, 0.25 and 0.05 "
                          "s. All GPUs step at the same moments.",
                .duration_weight = 15,
-               .metrics = {product_rate(training_format)}},
+               .metrics = {gemm_rate(training_format)}},
               Load::varying);
 }
 

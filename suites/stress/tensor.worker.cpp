@@ -10,33 +10,32 @@
 namespace gpuvet::stress {
 namespace {
 
-/// Verified products, in batches that last about as long as is asked.
-class ProductLoad {
+/// Verified GEMMs, in batches that last about as long as is asked.
+class GemmLoad {
  public:
-  ProductLoad(Context& context, const compute::Precision& precision)
+  GemmLoad(Context& context, const compute::Precision& precision)
       : workload_(context, precision), seconds_each_(workload_.repeat(1).elapsed_seconds) {
     workload_.verify_first();
   }
 
-  void run(double seconds, Chronicle& chronicle) {
-    const double products = std::clamp(std::round(seconds / seconds_each_), 1.0, 250.0);
-    const compute::Batch batch = workload_.repeat(static_cast<std::size_t>(products));
-    seconds_each_ = batch.elapsed_seconds / products;
-    product_seconds_ += std::reduce(batch.product_seconds.begin(), batch.product_seconds.end());
-    chronicle.add(products * workload_.operations() / 1e12, batch.elapsed_seconds);
+  void run(double seconds, BurnInLog& burn_in) {
+    const double gemms = std::clamp(std::round(seconds / seconds_each_), 1.0, 250.0);
+    const compute::Batch batch = workload_.repeat(static_cast<std::size_t>(gemms));
+    seconds_each_ = batch.elapsed_seconds / gemms;
+    gemm_seconds_ += std::reduce(batch.gemm_seconds.begin(), batch.gemm_seconds.end());
+    burn_in.add(gemms * workload_.operations() / 1e12, batch.elapsed_seconds);
   }
 
-  void record(Context& context, const Chronicle& chronicle) const {
-    context.metric("rate", chronicle.mean_rate());
-    context.detail("verification_percent",
-                   100 * (1 - (product_seconds_ / chronicle.busy_seconds())));
-    context.detail("busy_percent", 100 * chronicle.busy_seconds() / chronicle.seconds());
+  void record(Context& context, const BurnInLog& burn_in) const {
+    context.metric("rate", burn_in.mean_rate());
+    context.detail("verification_percent", 100 * (1 - (gemm_seconds_ / burn_in.busy_seconds())));
+    context.detail("busy_percent", 100 * burn_in.busy_seconds() / burn_in.seconds());
   }
 
  private:
   compute::GemmWorkload workload_;
   double seconds_each_;
-  double product_seconds_ = 0;
+  double gemm_seconds_ = 0;
 };
 
 constexpr double longest_batch_seconds = 0.25;
@@ -58,27 +57,27 @@ Step step_now() {
   return {.loaded = into_cycle < length, .seconds_left = length - std::fmod(into_cycle, length)};
 }
 
-void hold_products(Context& context, const compute::Precision& precision) {
-  ProductLoad load(context, precision);
-  Chronicle chronicle = context.start_chronicle();
-  while (!chronicle.is_over()) load.run(longest_batch_seconds, chronicle);
-  load.record(context, chronicle);
+void hold_load(Context& context, const compute::Precision& precision) {
+  GemmLoad load(context, precision);
+  BurnInLog burn_in = context.start_burn_in();
+  while (!burn_in.is_over()) load.run(longest_batch_seconds, burn_in);
+  load.record(context, burn_in);
 }
 
-void step_products(Context& context, const compute::Precision& precision) {
-  ProductLoad load(context, precision);
-  Chronicle chronicle = context.start_chronicle();
-  load.run(0, chronicle);
-  while (!chronicle.is_over()) {
+void step_load(Context& context, const compute::Precision& precision) {
+  GemmLoad load(context, precision);
+  BurnInLog burn_in = context.start_burn_in();
+  load.run(0, burn_in);
+  while (!burn_in.is_over()) {
     const Step step = step_now();
     const double seconds = std::min(step.seconds_left, longest_batch_seconds);
     if (step.loaded) {
-      load.run(seconds, chronicle);
+      load.run(seconds, burn_in);
     } else {
-      chronicle.rest(seconds);
+      burn_in.rest(seconds);
     }
   }
-  load.record(context, chronicle);
+  load.record(context, burn_in);
 }
 
 /// The output is FP32, since a narrower one would round a small error away.
@@ -95,7 +94,7 @@ compute::Precision long_sums(NumberFormat input) {
 }  // namespace
 
 void measure_tensor(Context& context) {
-  hold_products(context, long_sums(training_format(context.gpu())));
+  hold_load(context, long_sums(training_format(context.gpu())));
 }
 
 void measure_tensor_tf32(Context& context) {
@@ -104,11 +103,11 @@ void measure_tensor_tf32(Context& context) {
   // Tensor cores round sums towards zero, and with one sign those errors add up.
   precision.relative_error = 0x1p-8;
   precision.spread_error = 0;
-  hold_products(context, precision);
+  hold_load(context, precision);
 }
 
 void measure_power_steps(Context& context) {
-  step_products(context, long_sums(training_format(context.gpu())));
+  step_load(context, long_sums(training_format(context.gpu())));
 }
 
 }  // namespace gpuvet::stress

@@ -5,7 +5,7 @@ namespace gpuvet::timeslice {
 
 void measure_clock_and_work(Context& context) {
   using namespace experiments;
-  Group group(context, 2);
+  Participants group(context, 2);
   const Order timed = by_clock(60 * millisecond_ns);
   // The first run wakes the clocks.
   race(group, 1, timed);

@@ -5,7 +5,7 @@ namespace gpuvet::timeslice {
 
 void measure_preemption(Context& context) {
   using namespace experiments;
-  Group group(context, 2);
+  Participants group(context, 2);
   if (group.openings().front().mps_client) {
     throw Stopped(
         {.code = "check.not_applicable", .summary = "Under MPS, clients are not preempted."});

@@ -6,7 +6,7 @@ namespace {
 
 void measure_processes(Context& context, std::size_t count) {
   using namespace experiments;
-  Group group(context, count);
+  Participants group(context, count);
   const std::uint64_t duration_ns = 100 * millisecond_ns * count;
   context.parameter("duration_ms", std::size_t{duration_ns / millisecond_ns});
   const Race alone = race(group, 1, by_clock(40 * millisecond_ns));

@@ -1,5 +1,6 @@
 #include "harness/analysis/baseline/baseline.hpp"
 
+#include "harness/apps/cli/baselines.hpp"
 #include "harness/base/embedded.hpp"
 #include "harness/judge/merge.hpp"
 #include "tests/compare/made_up.hpp"
@@ -10,7 +11,7 @@ namespace {
 /// Through its file, as in use.
 Baseline baseline_of(const std::vector<Result>& results) {
   Pool pool;
-  return parse_baseline(to_json_document(distil(corpus_of(results, pool))), "b.json");
+  return parse_baseline(to_json_document(gpuvet::baseline_of(corpus_of(results, pool))), "b.json");
 }
 
 Result held_against(const Baseline& baseline, Result result) {

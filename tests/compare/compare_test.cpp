@@ -30,7 +30,7 @@ std::vector<Result> cluster(const std::string& prefix, int nodes, double factor 
   return results;
 }
 
-TEST_F(Compare, ARegressionNeedsBothAStatisticalAndAPracticalGap) {
+TEST_F(Compare, ARegressionNeedsBothAStatisticalAndAPracticalDifference) {
   const Result node = made_up_node("a");
   const auto call = [&](double factor, std::size_t runs) {
     return change_of(of(std::vector(runs, node), std::vector(runs, scaled(node, read, factor))),
@@ -61,7 +61,7 @@ TEST_F(Compare, PairsByUuidNotByIndexAndNamesWhatChanged) {
   EXPECT_EQ(comparison.verdict, Verdict::fail);
   Strings changes;
   for (const StackChange& each : comparison.stack)
-    changes.push_back(each.setting + " " + each.after);
+    changes.push_back(each.setting + " " + values_text(each, each.after));
   EXPECT_THAT(changes, UnorderedElementsAre("driver 590.1", "$CUDA_LAUNCH_BLOCKING 1", "ECC off",
                                             "power limit 400 W"));
 }
@@ -100,7 +100,7 @@ TEST_F(Compare, AReplacedGpuIsAChangeAndIsStillJudged) {
   after.gpus[1].uuid = "GPU-new";
   const Comparison comparison = of({before}, {after});
   EXPECT_EQ(comparison.verdict, Verdict::pass);
-  EXPECT_EQ(comparison.stack.at(0).after, "GPU-new");
+  EXPECT_EQ(comparison.stack.at(0).after.at(0).first, "GPU-new");
   EXPECT_EQ(of({before}, {scaled(after, read, 0.9, 1)}).verdict, Verdict::fail);
 }
 
@@ -128,7 +128,7 @@ TEST_F(Compare, SaysWhyFiguresAreNotComparable) {
     change(after);
     const Comparison comparison = of({before}, {after});
     EXPECT_THAT(comparison.verdict, testing::AnyOf(Verdict::warn, Verdict::incomplete));
-    return change_of(comparison, read).reason;
+    return reason_text(change_of(comparison, read).reason);
   };
   EXPECT_EQ(reason([](Result& r) { record_of(r, read).version = 99; }),
             "the method version is 99, not 1");

@@ -5,6 +5,7 @@
 #include "harness/analysis/compare/comparison.hpp"
 #include "harness/base/enum_names.hpp"
 #include "harness/base/json/codec.hpp"
+#include "harness/output/report/note_text.hpp"
 #include "tests/support/recorded.hpp"
 
 /// Made-up nodes, from one real GPU's result.
@@ -90,14 +91,13 @@ inline Corpus corpus_of(const std::vector<Result>& results, Pool& pool) {
 inline Strings lines_of(const Notes& notes) {
   Strings lines;
   for (const Note& note : notes) {
-    lines.push_back(
-        join(words(note.finding.code + " " + place_text(note.place) + " " + note.check), " "));
+    lines.push_back(join(words(note.code + " " + place_text(note.place) + " " + note.check), " "));
   }
   return lines;
 }
 
 inline std::string evidence_of(const Note& note) {
-  return join(note.finding.evidence, "\n");
+  return join(finding_of(note).evidence, "\n");
 }
 
 }  // namespace gpuvet::analysis

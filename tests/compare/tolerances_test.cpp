@@ -76,7 +76,8 @@ double least_loss_found(const Comparison& healthy, const std::string& check) {
   for (const Change& change : healthy.pairings.at(0).changes) {
     if (change.series->check != check || change.series->noise.effect != Effect::fail) continue;
     const Estimate& seen = change.estimate;
-    least = std::min(least, -percent_of(-std::max(seen.margin, seen.gap) - seen.change));
+    least =
+        std::min(least, -percent_of(-std::max(seen.margin, seen.least_difference) - seen.change));
   }
   return least;
 }
@@ -115,7 +116,7 @@ void try_split(Split split, std::span<const Planted> losses, std::size_t which, 
   }
   EXPECT_EQ(slowed.size(), 9 + losses.size());
   for (const Note& note : compare(split.before, split.after).notes) {
-    if (note.finding.code == "compare.regression" && effect_of(note.finding) == Effect::fail) {
+    if (note.code == "compare.regression" && note.effect == Effect::fail) {
       slowed.erase(note.check);
     }
   }
@@ -153,7 +154,7 @@ TEST(NoiseRules, ASiteOverridesOneNumberAndKeepsTheRest) {
   const Policy site = policy_of(R"({"noise": [{"check": "compute.*", "run_percent": 5}]})");
   const Noise noise = noise_of(site.noise, "compute.gemm_bf16", "sustained");
   EXPECT_NEAR(percent_of(noise.run), 5, 1e-9);
-  EXPECT_NEAR(percent_of(noise.run_gap), 2, 1e-9);
+  EXPECT_NEAR(percent_of(noise.run_least_difference), 2, 1e-9);
   EXPECT_THAT(refusal([] { policy_of(R"({"noise": [{"check": "gem*", "run_percent": 5}]})"); }),
               HasSubstr("noise[0]: \"gem*\" matches no check"));
   EXPECT_THAT(refusal([] {
@@ -163,11 +164,11 @@ TEST(NoiseRules, ASiteOverridesOneNumberAndKeepsTheRest) {
 }
 
 TEST(Robust, TheBulkIgnoresASlowMinorityAndTakesTheBetterOfTwoHalves) {
-  const Bulk bulk = bulk_of({10.0, 10.1, 9.9, 10.05, 9.95, 10.0, 5, 5.1, 4.9, 1});
-  EXPECT_EQ(bulk.centre, 10);
-  EXPECT_NEAR(bulk.deviation, 0.07, 0.01);
-  EXPECT_EQ(bulk_of({5, 10}).centre, 10);
-  EXPECT_EQ(bulk_of({5, 5.1, 10, 10.3}).centre, 10.3);
+  const Inliers inliers = inliers_of({10.0, 10.1, 9.9, 10.05, 9.95, 10.0, 5, 5.1, 4.9, 1});
+  EXPECT_EQ(inliers.centre, 10);
+  EXPECT_NEAR(inliers.deviation, 0.07, 0.01);
+  EXPECT_EQ(inliers_of({5, 10}).centre, 10);
+  EXPECT_EQ(inliers_of({5, 5.1, 10, 10.3}).centre, 10.3);
   EXPECT_EQ(mid_mean({1, 2, 3, 4, 100}), 3);
   EXPECT_EQ(quantile({4, 1, 3, 2}, 0.5), 2.5);
   EXPECT_NEAR(deviations_for(0.025), 1.96, 0.001);

@@ -82,7 +82,8 @@ TEST_F(Fleets, ListsDriftFailuresAndMissingGpus) {
   const Fleet drifting = of(all);
   EXPECT_EQ(drifting.verdict, Verdict::warn);
   EXPECT_EQ(drifting.notes.size(), 8);
-  EXPECT_EQ(drifting.notes.at(0).finding.summary, "8 nodes of 32 have ECC off, where on is usual.");
+  EXPECT_EQ(finding_of(drifting.notes.at(0)).summary,
+            "8 nodes of 32 have ECC off, where on is usual.");
   all[10].verdict = Verdict::incomplete;
   EXPECT_EQ(of(all).verdict, Verdict::incomplete);
   record_of(all[11], "driver.version").status = Status::fail;

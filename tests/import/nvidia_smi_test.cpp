@@ -129,7 +129,10 @@ TEST(NvidiaSmi, EveryRealReportIsReadRightlyOrRefused) {
       EXPECT_EQ(result.verdict == Verdict::fail,
                 contains(name, "pending") || contains(name, "brake"));
       if (fault != faults.end() && fault->second.starts_with("inventory")) continue;
-      EXPECT_EQ(result.gpus.size(), contains(name, "x8") ? 8U : (contains(name, "x4") ? 4U : 1U));
+      const auto listed = std::ranges::count_if(split(text, '\n'), [](const std::string& line) {
+        return contains(line, "<gpu id=") || line.starts_with("GPU 0");
+      });
+      EXPECT_EQ(std::ssize(result.gpus), listed);
       for (const Gpu& gpu : result.gpus) {
         const Health health = gpu.health.value_or(Health{});
         EXPECT_TRUE(gpu.uuid.starts_with("GPU-") && gpu.memory_bytes > 0 &&

@@ -1,7 +1,7 @@
 #include <limits>
 
 #include "tests/kernels/fixture.hpp"
-#include "tests/stand_in/exact_product.hpp"
+#include "tests/stand_in/exact_gemm.hpp"
 
 namespace gpuvet::kernels {
 namespace {
@@ -21,27 +21,27 @@ class MatrixKernels : public KernelTest, public testing::WithParamInterface<Numb
   }
 
   /// Checks the host's own product of two operands, after `spoil` has had it.
-  [[nodiscard]] ProductLog checked(const std::function<void(std::vector<double>&)>& spoil) const {
+  [[nodiscard]] GemmLog checked(const std::function<void(std::vector<double>&)>& spoil) const {
     const Buffer a = operand(1);
     const Buffer b = operand(2);
     auto host_a = download<char>(a.span());
     auto host_b = download<char>(b.span());
-    Product product{.order = order,
-                    .depth = depth,
-                    .input = GetParam(),
-                    .output = NumberFormat::fp64,
-                    .a = {.data = host_a.data()},
-                    .b = {.data = host_b.data()}};
-    std::vector<double> exact = stand_in::exact_product(product);
+    Gemm gemm{.order = order,
+              .depth = depth,
+              .input = GetParam(),
+              .output = NumberFormat::fp64,
+              .a = {.data = host_a.data()},
+              .b = {.data = host_b.data()}};
+    std::vector<double> exact = stand_in::exact_gemm(gemm);
     spoil(exact);
     const Buffer d = Buffer::on_device(exact.size() * sizeof(double));
     upload(d.span(), exact);
-    product.a = a.span();
-    product.b = b.span();
-    product.d = d.span();
-    const DeviceValue<ProductLog> log(stream());
+    gemm.a = a.span();
+    gemm.b = b.span();
+    gemm.d = d.span();
+    const DeviceValue<GemmLog> log(stream());
     const ErrorBound bound{.absolute = GetParam() == NumberFormat::int8 ? 0 : 1e-4};
-    EXPECT_EQ(check_product(product, bound, log.get(), queue()), cudaSuccess);
+    EXPECT_EQ(check_gemm(gemm, bound, log.get(), queue()), cudaSuccess);
     return log.read();
   }
 };
@@ -66,7 +66,7 @@ TEST_P(MatrixKernels, ARightProductPasses) {
 }
 
 TEST_P(MatrixKernels, OneWrongElementIsLocated) {
-  const ProductLog log = checked([](auto& d) { d[201 + (130 * order)] += 0.001; });
+  const GemmLog log = checked([](auto& d) { d[201 + (130 * order)] += 0.001; });
   EXPECT_EQ(log.count, 1U);
   EXPECT_EQ(log.first[0].row, 201U);
   EXPECT_EQ(log.first[0].column, 130U);

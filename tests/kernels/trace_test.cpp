@@ -37,13 +37,13 @@ TEST_F(TracedKernels, HeldStateIsRightOnASoundGpu) {
 
 TEST_F(TracedKernels, WatchingEndsAndCountingCounts) {
   const DeviceValue<std::uint32_t> word(stream());
-  const DeviceValue<Sightings> sightings(stream());
+  const DeviceValue<WatchTimes> watched(stream());
   ASSERT_EQ(count(word.get(), queue()), cudaSuccess);
   const Watch what{.word = {word.get(), word.get(), word.get(), word.get()},
                    .awaited = {1, 2, 2, 2},
                    .duration_ns = 1'000'000};
-  ASSERT_EQ(watch(what, sightings.get(), queue()), cudaSuccess);
-  EXPECT_GT(sightings.read().time_ns[0], 0U);
+  ASSERT_EQ(watch(what, watched.get(), queue()), cudaSuccess);
+  EXPECT_GT(watched.read().time_ns[0], 0U);
   EXPECT_EQ(word.read(), 1U);
 }
 

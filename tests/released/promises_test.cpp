@@ -6,7 +6,7 @@
 namespace gpuvet {
 namespace {
 
-class Promises : public ShellTest {
+class Assertions : public ShellTest {
  protected:
   void for_each_release(const std::function<void()>& visit) const {
     int releases = 0;
@@ -21,7 +21,7 @@ class Promises : public ShellTest {
   }
 };
 
-TEST_F(Promises, EveryNameOfAReleaseIsStillThere) {
+TEST_F(Assertions, EveryNameOfAReleaseIsStillThere) {
   for_each_release([&] {
     EXPECT_THAT(folder().read("interface.txt"), HasSubstr("\ncheck memory.sweep\n"));
     EXPECT_EQ(
@@ -31,7 +31,7 @@ TEST_F(Promises, EveryNameOfAReleaseIsStillThere) {
   });
 }
 
-TEST_F(Promises, TheFilesOfAReleaseOpenWholeAndStillWorkTogether) {
+TEST_F(Assertions, TheFilesOfAReleaseOpenWholeAndStillWorkTogether) {
   for_each_release([&] {
     EXPECT_EQ(shell("gpuvet validate ./*.json").code, 0);
     for (const std::string name : {"burn-in.json", "loopback.json", "injected.json"}) {

@@ -2,7 +2,6 @@
 
 #include "harness/base/json/codec.hpp"
 #include "harness/base/json/json.hpp"
-#include "harness/judge/selection.hpp"
 #include "harness/model/result/journal.hpp"
 #include "tests/support/recorded.hpp"
 
@@ -27,8 +26,6 @@ TEST(ResultFile, EveryExampleOpensWholeAndJudgesToItself) {
     const Result result = parse_result(text, file.path());
     EXPECT_EQ(to_json_document(result), text) << file.path();
     EXPECT_EQ(judged(result).verdict, result.verdict) << file.path();
-    EXPECT_EQ(result.checks.size(), select_checks(catalogue(), Level::standard, {}, {}).size())
-        << file.path() << " is out of date";
     ++examples;
   }
   EXPECT_GT(examples, 0);

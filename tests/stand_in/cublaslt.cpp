@@ -4,38 +4,61 @@
 #include <cstring>
 #include <map>
 
-#include "tests/stand_in/exact_product.hpp"
+#include "tests/stand_in/lt_gemm.hpp"
 #include "tests/stand_in/machine.hpp"
 #include "tests/stand_in/settings.hpp"
 
 /// cuBLASLt, as a library that the stand-in worker loads. Descriptors use their opaque storage.
 
 using gpuvet::kernels::NumberFormat;
+using stand_in::LtGemm;
+using stand_in::LtLayout;
+using stand_in::LtOperation;
 
 struct cublasLtContext {
-  /// The operands never change, so the product is computed once.
-  std::vector<unsigned char> product;
+  /// The operands never change, so they are multiplied once, and without beta D is stored once.
+  std::vector<double> sums;
+  std::vector<unsigned char> result;
   int calls = 0;
 };
 
 namespace {
 
-NumberFormat format_of(const cublasLtMatrixLayoutOpaque_t* layout) {
-  const std::map<std::uint64_t, NumberFormat> formats{
-      {CUDA_R_64F, NumberFormat::fp64},    {CUDA_R_32F, NumberFormat::fp32},
-      {CUDA_R_16F, NumberFormat::fp16},    {CUDA_R_16BF, NumberFormat::bf16},
-      {CUDA_R_8F_E4M3, NumberFormat::fp8}, {CUDA_R_8I, NumberFormat::int8},
-      {CUDA_R_32I, NumberFormat::int32}};
-  return formats.at(layout->data[0]);
+template <class T, class Opaque>
+T unpacked(const Opaque* opaque) {
+  static_assert(sizeof(T) <= sizeof(Opaque));
+  T value;
+  std::memcpy(static_cast<void*>(&value), opaque, sizeof value);
+  return value;
 }
 
-std::vector<unsigned char> multiply(const gpuvet::kernels::Product& product) {
-  std::vector<double> exact = stand_in::exact_product(product);
-  // The same wrong answer each time, which only an independent product can show.
-  if (stand_in::setting("corrupt") == "every_product") exact[3 + (7 * product.order)] += 2;
-  std::vector<unsigned char> bytes(exact.size() * size_of(product.output));
-  for (std::size_t i = 0; i < exact.size(); ++i) {
-    store_number(product.output, bytes.data(), i, exact[i]);
+template <class Opaque>
+Opaque packed(const auto& value) {
+  Opaque opaque{};
+  std::memcpy(&opaque, &value, sizeof value);
+  return opaque;
+}
+
+LtGemm gemm_of(cublasLtMatmulDesc_t operation, cublasLtMatrixLayout_t a, cublasLtMatrixLayout_t b,
+               cublasLtMatrixLayout_t c, cublasLtMatrixLayout_t d) {
+  return {.operation = unpacked<LtOperation>(operation),
+          .a = unpacked<LtLayout>(a),
+          .b = unpacked<LtLayout>(b),
+          .c = unpacked<LtLayout>(c),
+          .d = unpacked<LtLayout>(d)};
+}
+
+std::vector<unsigned char> result_of(const LtGemm& gemm, const std::vector<double>& sums,
+                                     double alpha, double beta, const void* c) {
+  const NumberFormat format = gemm.d.format();
+  std::vector<unsigned char> bytes(gemm.d.stride * gemm.d.columns * size_of(format));
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    const auto at = [&](const LtLayout& layout) {
+      return (i / layout.rows * layout.stride) + (i % layout.rows);
+    };
+    const double before =
+        beta == 0 ? 0 : gpuvet::kernels::load_number<double>(format, c, at(gemm.c));
+    store_number(format, bytes.data(), at(gemm.d), (alpha * sums[i]) + (beta * before));
   }
   return bytes;
 }
@@ -65,25 +88,38 @@ cublasStatus_t cublasLtDestroy(cublasLtHandle_t lightHandle) {
 }
 
 cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t* matmulDesc,
-                                        cublasComputeType_t computeType,
-                                        cudaDataType_t /*scaleType*/) {
-  return create(matmulDesc, {{static_cast<std::uint64_t>(computeType)}});
+                                        cublasComputeType_t computeType, cudaDataType_t scaleType) {
+  return create(matmulDesc, packed<cublasLtMatmulDescOpaque_t>(
+                                LtOperation{.compute = computeType, .scale = scaleType}));
 }
 
 cublasStatus_t cublasLtMatmulDescDestroy(cublasLtMatmulDesc_t matmulDesc) {
   return destroy(matmulDesc);
 }
 
-cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t /*matmulDesc*/,
-                                              cublasLtMatmulDescAttributes_t /*attr*/,
-                                              const void* /*buf*/, std::size_t /*sizeInBytes*/) {
-  return CUBLAS_STATUS_SUCCESS;
+cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t matmulDesc,
+                                              cublasLtMatmulDescAttributes_t attr, const void* buf,
+                                              std::size_t sizeInBytes) {
+  auto operation = unpacked<LtOperation>(matmulDesc);
+  const auto set = [&](auto& field) {
+    if (sizeInBytes != sizeof field) return CUBLAS_STATUS_INVALID_VALUE;
+    std::memcpy(&field, buf, sizeof field);
+    *matmulDesc = packed<cublasLtMatmulDescOpaque_t>(operation);
+    return CUBLAS_STATUS_SUCCESS;
+  };
+  if (attr == CUBLASLT_MATMUL_DESC_TRANSA) return set(operation.transform_a);
+  if (attr == CUBLASLT_MATMUL_DESC_TRANSB) return set(operation.transform_b);
+  if (attr == CUBLASLT_MATMUL_DESC_FAST_ACCUM) return set(operation.fast_accumulation);
+  // What is not modelled must not pass unseen.
+  return CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
 cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t* matLayout, cudaDataType type,
-                                          std::uint64_t rows, std::uint64_t /*cols*/,
-                                          std::int64_t /*ld*/) {
-  return create(matLayout, {{static_cast<std::uint64_t>(type), rows}});
+                                          std::uint64_t rows, std::uint64_t cols, std::int64_t ld) {
+  return create(
+      matLayout,
+      packed<cublasLtMatrixLayoutOpaque_t>(LtLayout{
+          .type = type, .rows = rows, .columns = cols, .stride = static_cast<std::size_t>(ld)}));
 }
 
 cublasStatus_t cublasLtMatrixLayoutDestroy(cublasLtMatrixLayout_t matLayout) {
@@ -99,47 +135,51 @@ cublasStatus_t cublasLtMatmulPreferenceDestroy(cublasLtMatmulPreference_t pref) 
 }
 
 cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t /*pref*/,
-                                                    cublasLtMatmulPreferenceAttributes_t /*attr*/,
-                                                    const void* /*buf*/,
-                                                    std::size_t /*sizeInBytes*/) {
-  return CUBLAS_STATUS_SUCCESS;
+                                                    cublasLtMatmulPreferenceAttributes_t attr,
+                                                    const void* /*buf*/, std::size_t sizeInBytes) {
+  const std::size_t size = attr == CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES ? sizeof(std::uint64_t)
+                                                                            : sizeof(std::uint32_t);
+  return sizeInBytes == size ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE;
 }
 
 cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
-    cublasLtHandle_t /*lightHandle*/, cublasLtMatmulDesc_t /*operationDesc*/,
-    cublasLtMatrixLayout_t /*Adesc*/, cublasLtMatrixLayout_t /*Bdesc*/,
-    cublasLtMatrixLayout_t /*Cdesc*/, cublasLtMatrixLayout_t /*Ddesc*/,
-    cublasLtMatmulPreference_t /*preference*/, int /*requestedAlgoCount*/,
-    cublasLtMatmulHeuristicResult_t* /*heuristicResultsArray*/, int* returnAlgoCount) {
+    cublasLtHandle_t /*lightHandle*/, cublasLtMatmulDesc_t operationDesc,
+    cublasLtMatrixLayout_t Adesc, cublasLtMatrixLayout_t Bdesc, cublasLtMatrixLayout_t Cdesc,
+    cublasLtMatrixLayout_t Ddesc, cublasLtMatmulPreference_t /*preference*/,
+    int /*requestedAlgoCount*/, cublasLtMatmulHeuristicResult_t* /*heuristicResultsArray*/,
+    int* returnAlgoCount) {
   *returnAlgoCount = stand_in::number("algorithms", 1);
-  return CUBLAS_STATUS_SUCCESS;
+  return gemm_of(operationDesc, Adesc, Bdesc, Cdesc, Ddesc).status();
 }
 
 cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t computeDesc,
-                              const void* /*alpha*/, const void* A, cublasLtMatrixLayout_t Adesc,
-                              const void* B, cublasLtMatrixLayout_t /*Bdesc*/, const void* /*beta*/,
-                              const void* /*C*/, cublasLtMatrixLayout_t /*Cdesc*/, void* D,
+                              const void* alpha, const void* A, cublasLtMatrixLayout_t Adesc,
+                              const void* B, cublasLtMatrixLayout_t Bdesc, const void* beta,
+                              const void* C, cublasLtMatrixLayout_t Cdesc, void* D,
                               cublasLtMatrixLayout_t Ddesc, const cublasLtMatmulAlgo_t* /*algo*/,
                               void* /*workspace*/, std::size_t /*workspaceSizeInBytes*/,
                               cudaStream_t stream) {
-  const bool tf32 = computeDesc->data[0] == CUBLAS_COMPUTE_32F_FAST_TF32;
-  const gpuvet::kernels::Product product{.order = static_cast<unsigned>(Ddesc->data[1]),
-                                         .depth = static_cast<unsigned>(Adesc->data[1]),
-                                         .input = tf32 ? NumberFormat::tf32 : format_of(Adesc),
-                                         .output = format_of(Ddesc),
-                                         .a = {.data = const_cast<void*>(A)},
-                                         .b = {.data = const_cast<void*>(B)}};
-  std::vector<unsigned char>& bytes = lightHandle->product;
-  if (bytes.empty()) bytes = multiply(product);
-  const bool is_odd_one = ++lightHandle->calls == 5;
+  const LtGemm gemm = gemm_of(computeDesc, Adesc, Bdesc, Cdesc, Ddesc);
+  if (gemm.status() != CUBLAS_STATUS_SUCCESS) return gemm.status();
+  auto& [sums, bytes, calls] = *lightHandle;
+  if (sums.empty()) {
+    sums = gemm.multiplied(A, B);
+    // The same wrong answer each time, which only an independent GEMM can show.
+    if (stand_in::setting("corrupt") == "every_product") sums[3 + (7 * gemm.d.rows)] += 2;
+  }
+  if (bytes.empty() || gemm.factor(beta) != 0)
+    bytes = result_of(gemm, sums, gemm.factor(alpha), gemm.factor(beta), C);
+  const bool is_odd_one = ++calls == 5;
   if (!is_odd_one || stand_in::setting("lose") != "one_product") {
     std::memcpy(D, bytes.data(), bytes.size());
   }
+  const NumberFormat input =
+      gemm.operation.compute == CUBLAS_COMPUTE_32F_FAST_TF32 ? NumberFormat::tf32 : gemm.a.format();
   constexpr std::array per_clock{256, 256, 2048, 4096, 4096, 8192, 8192};
   const double rate = 0.85e6 * stand_in::number("sms", 1) * stand_in::clock_mhz() *
-                      per_clock.at(static_cast<std::size_t>(product.input));
+                      per_clock.at(static_cast<std::size_t>(input));
   stand_in::perform(is_odd_one ? "one_product" : "product", stream,
-                    2.0 * product.order * product.order * product.depth / rate,
+                    2 * static_cast<double>(sums.size() * gemm.depth()) / rate,
                     {.data = D, .bytes = bytes.size()});
   return CUBLAS_STATUS_SUCCESS;
 }

@@ -20,44 +20,59 @@ bool is_broken(const char* check) {
 }
 
 /// Shared memory goes through a file: the exporter writes it, the other process changes it, and
-/// the exporter reads it back when it next verifies.
+/// the exporter reads it back when it next verifies. The workers of several GPUs do so at once, so
+/// the files are named after the exporter's process, which the handle carries.
 std::span<char>& exported() {
   static std::span<char> one;
   return one;
 }
-std::vector<char>& imported() {
-  static std::vector<char> one;
+struct Imported {
+  std::vector<char> bytes;
+  pid_t exporter = 0;
+};
+Imported& imported() {
+  static Imported one;
   return one;
+}
+std::string shared_file(const char* direction, pid_t exporter) {
+  return stand_in::state_file(direction + std::to_string(exporter));
 }
 
 }  // namespace
 
 void stand_in::take_back_shared_memory() {
   if (exported().empty()) return;
-  std::ifstream changed(state_file("ipc_back"), std::ios::binary);
-  if (!changed.read(exported().data(), std::ssize(exported()))) return;
+  const std::string path = shared_file("ipc_back", getpid());
+  if (!std::ifstream(path, std::ios::binary).read(exported().data(), std::ssize(exported())))
+    return;
   exported() = {};
-  unlink(state_file("ipc_back").c_str());
+  unlink(path.c_str());
 }
 
-cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t* /*handle*/, void* devPtr) {
+cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t* handle, void* devPtr) {
+  const pid_t exporter = getpid();
+  std::memcpy(&handle->reserved, &exporter, sizeof exporter);
   exported() = {static_cast<char*>(devPtr), std::size_t{2} << 20U};
-  std::ofstream(stand_in::state_file("ipc"), std::ios::binary)
+  std::ofstream(shared_file("ipc", exporter), std::ios::binary)
       .write(exported().data(), std::ssize(exported()));
   return cudaSuccess;
 }
 
-cudaError_t cudaIpcOpenMemHandle(void** devPtr, cudaIpcMemHandle_t /*handle*/, unsigned /*flags*/) {
-  imported().resize(std::size_t{2} << 20U);
-  std::ifstream(stand_in::state_file("ipc"), std::ios::binary)
-      .read(imported().data(), std::ssize(imported()));
-  *devPtr = imported().data();
+cudaError_t cudaIpcOpenMemHandle(void** devPtr, cudaIpcMemHandle_t handle, unsigned /*flags*/) {
+  auto& [bytes, exporter] = imported();
+  std::memcpy(&exporter, &handle.reserved, sizeof exporter);
+  bytes.resize(std::size_t{2} << 20U);
+  if (!std::ifstream(shared_file("ipc", exporter), std::ios::binary)
+           .read(bytes.data(), std::ssize(bytes)))
+    return cudaErrorInvalidValue;
+  *devPtr = bytes.data();
   return is_broken("ipc") ? cudaErrorMapBufferObjectFailed : cudaSuccess;
 }
 
 cudaError_t cudaIpcCloseMemHandle(void* /*devPtr*/) {
-  std::ofstream(stand_in::state_file("ipc_back"), std::ios::binary)
-      .write(imported().data(), std::ssize(imported()));
+  const auto& [bytes, exporter] = imported();
+  std::ofstream(shared_file("ipc_back", exporter), std::ios::binary)
+      .write(bytes.data(), std::ssize(bytes));
   return cudaSuccess;
 }
 

@@ -8,7 +8,7 @@
 #include "kernels/memory.hpp"
 #include "kernels/on_chip.hpp"
 #include "kernels/unit_answers.hpp"
-#include "tests/stand_in/exact_product.hpp"
+#include "tests/stand_in/exact_gemm.hpp"
 #include "tests/stand_in/machine.hpp"
 #include "tests/stand_in/settings.hpp"
 
@@ -190,19 +190,16 @@ cudaError_t fill_matrix(Span target, NumberFormat format, Operands operands, std
   return perform("fill_matrix", stream, memory_seconds(target.bytes));
 }
 
-cudaError_t check_product(const Product& product, ErrorBound bound, ProductLog* log,
-                          cudaStream_t stream) {
-  const std::vector<double> exact = stand_in::exact_product(product);
+cudaError_t check_gemm(const Gemm& gemm, ErrorBound bound, GemmLog* log, cudaStream_t stream) {
+  const std::vector<double> exact = stand_in::exact_gemm(gemm);
   for (unsigned i = 0; i < exact.size(); ++i) {
-    const auto found = load_number<double>(product.output, product.d.data, i);
+    const auto found = load_number<double>(gemm.output, gemm.d.data, i);
     if (std::abs(found - exact[i]) <= (bound.relative * std::abs(exact[i])) + bound.absolute) {
       continue;
     }
-    if (log->count < ProductLog::capacity) {
-      log->first[log->count] = {.row = i % product.order,
-                                .column = i / product.order,
-                                .expected = exact[i],
-                                .found = found};
+    if (log->count < GemmLog::capacity) {
+      log->first[log->count] = {
+          .row = i % gemm.order, .column = i / gemm.order, .expected = exact[i], .found = found};
     }
     ++log->count;
   }

@@ -73,9 +73,9 @@ cudaError_t work(const Work& what, Trace* trace, Gaps* gaps, cudaStream_t stream
   return stand_in::submit([=] { return run(what, trace, gaps, stream); });
 }
 
-cudaError_t watch(const Watch& /*what*/, Sightings* sightings, cudaStream_t stream) {
-  *sightings = {{epoch_ns, epoch_ns + 600'000, epoch_ns + 5'000, epoch_ns + 610'000}};
-  if (stand_in::is_serial()) *sightings = {};
+cudaError_t watch(const Watch& /*what*/, WatchTimes* watched, cudaStream_t stream) {
+  *watched = {{epoch_ns, epoch_ns + 600'000, epoch_ns + 5'000, epoch_ns + 610'000}};
+  if (stand_in::is_serial()) *watched = {};
   return stand_in::perform("watch", stream, 1e-3);
 }
 

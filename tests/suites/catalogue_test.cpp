@@ -49,6 +49,11 @@ TEST(Catalogue, EveryCheckDescribesItself) {
   }
 }
 
+TEST(Catalogue, AGateMeasuresNothing) {
+  for (const Descriptor& check : catalogue())
+    EXPECT_TRUE(!is_gate(check) || is_passive(check)) << check.id;
+}
+
 TEST(Catalogue, EveryHeadlineWithALimitIsJudgedByDefault) {
   for (const Record& record : judged(recorded()).checks) {
     if (record.metrics.empty() || !record.metrics.front().peak) continue;
@@ -58,7 +63,7 @@ TEST(Catalogue, EveryHeadlineWithALimitIsJudgedByDefault) {
 
 TEST(Catalogue, TheManualIsCurrent) {
   EXPECT_TRUE(read_file(SOURCE_FOLDER "/docs/checks.md") == catalogue_markdown(catalogue()))
-      << "Run: gpuvet list --format markdown > docs/checks.md";
+      << "scripts/build writes it anew.";
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <type_traits>
+
 #if __has_include(<nccl.h>)
 #include <nccl.h>
 #endif
@@ -9,21 +11,47 @@
 namespace gpuvet::nccl {
 namespace {
 
-TEST(NcclApi, AgreesWithTheVendorsHeader) {
 #if __has_include(<nccl.h>)
+
+/// A type of NCCL's as we declare it: with an int for an enumeration of that size, and our handle.
+template <class T>
+struct Ours : std::conditional<std::is_enum_v<T> && sizeof(T) == sizeof(int), int, T> {};
+template <>
+struct Ours<ncclComm_t> : std::type_identity<Communicator> {};
+template <>
+struct Ours<ncclComm_t*> : std::type_identity<Communicator*> {};
+template <class Result, class... Arguments>
+struct Ours<Result(Arguments...)>
+    : std::type_identity<typename Ours<Result>::type(typename Ours<Arguments>::type...)> {};
+
+template <class Declared, class Theirs>
+constexpr bool is_declared_as = std::is_same_v<Declared, typename Ours<Theirs>::type>;
+
+TEST(NcclApi, AgreesWithTheVendorsHeader) {
   EXPECT_EQ(uint32_type, ncclUint32);
   EXPECT_EQ(sum_operation, ncclSum);
-  EXPECT_EQ(sizeof(Communicator), sizeof(ncclComm_t));
-  EXPECT_EQ(sizeof(int), sizeof(ncclResult_t));
-  EXPECT_TRUE(
-      (std::is_same_v<decltype(ncclCommInitAll), ncclResult_t(ncclComm_t*, int, const int*)>));
-  EXPECT_TRUE((std::is_same_v<decltype(ncclAllReduce),
-                              ncclResult_t(const void*, void*, std::size_t, ncclDataType_t,
-                                           ncclRedOp_t, ncclComm_t, cudaStream_t)>));
-#else
-  GTEST_SKIP() << "nccl.h is not installed.";
-#endif
+  EXPECT_TRUE((is_declared_as<GetVersion, decltype(ncclGetVersion)>));
+  EXPECT_TRUE((is_declared_as<GetErrorString, decltype(ncclGetErrorString)>));
+  EXPECT_TRUE((is_declared_as<GetLastError, decltype(ncclGetLastError)>));
+  EXPECT_TRUE((is_declared_as<CommInitAll, decltype(ncclCommInitAll)>));
+  EXPECT_TRUE((is_declared_as<GroupCall, decltype(ncclGroupStart)>));
+  EXPECT_TRUE((is_declared_as<GroupCall, decltype(ncclGroupEnd)>));
+  EXPECT_TRUE((is_declared_as<AllReduce, decltype(ncclAllReduce)>));
 }
+
+TEST(NcclApi, AWrongArgumentWouldBeSeen) {
+  EXPECT_FALSE(
+      (is_declared_as<int(Communicator*, std::size_t, const int*), decltype(ncclCommInitAll)>));
+  EXPECT_FALSE((is_declared_as<int(Communicator, int, const int*), decltype(ncclCommInitAll)>));
+}
+
+#else
+
+TEST(NcclApi, AgreesWithTheVendorsHeader) {
+  GTEST_SKIP() << "nccl.h is not installed.";
+}
+
+#endif
 
 }  // namespace
 }  // namespace gpuvet::nccl

@@ -8,12 +8,25 @@
 
 namespace gpuvet::analysis {
 
-/// From the runs that passed, without their outliers. Throws InputError if none has a figure.
-Baseline distil(const Corpus& corpus);
+/// A run that is not from `gpuvet run`, or did not pass.
+struct UnfitRun {
+  std::string source;
+  std::string command;
+  Verdict verdict = Verdict::incomplete;
+};
 
-/// A baseline file, or a result that is made into one. Throws InputError.
-Baseline load_baseline(const std::string& path);
+struct Outlier {
+  /// The file of one run, or else the card with all its runs.
+  std::variant<std::string, Place> where;
+  const Series* series = nullptr;
+  /// A logarithm.
+  double change = 0;
+};
 
+using LeftOut = std::vector<std::variant<Unread, UnfitRun, Outlier>>;
+
+/// From the runs that passed, without their outliers. It has no models if none has a figure.
+Baseline new_baseline(const Corpus& corpus, LeftOut& left_out);
 /// results-schema/reference.json: what healthy cards of each model reach.
 const Baseline& reference_figures();
 

@@ -1,17 +1,8 @@
 #include "harness/analysis/baseline/baseline.hpp"
 #include "harness/base/embedded.hpp"
-#include "harness/base/files.hpp"
 #include "harness/base/json/codec.hpp"
-#include "harness/model/result/result_file.hpp"
 
 namespace gpuvet::analysis {
-
-Baseline load_baseline(const std::string& path) {
-  const std::string text = read_file(path);
-  if (kind_of(stored_json(text, path)) != FileKind::result) return parse_baseline(text, path);
-  Pool pool;
-  return distil({.runs = {digest_of(parse_result(text, path), path, pool)}});
-}
 
 const Baseline& reference_figures() {
   static const auto reference =
@@ -26,7 +17,7 @@ const BaselineModel* find_model(const Baseline& baseline, const Model& model) {
                        .sm_count = each.sm_count,
                        .memory_bytes = each.memory_bytes,
                        .mig = each.mig};
-    return difference(stored, model).empty();
+    return !difference(stored, model);
   });
   return found == baseline.models.end() ? nullptr : &*found;
 }

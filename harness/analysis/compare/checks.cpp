@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <map>
 #include <set>
@@ -14,13 +13,13 @@ using Statuses = std::map<std::string, Status>;
 Statuses passed_before(const Histories& histories) {
   std::map<std::string, std::size_t> counts;
   Statuses passed;
-  for (const Sightings* history : histories) {
+  for (const CardRuns* history : histories) {
     std::set<const std::string*> of_card;
-    for (const Sighting& seen : *history) {
-      for (const Checked& checked : seen.card->checks) {
-        if (checked.status > Status::warn) continue;
-        if (of_card.insert(checked.id).second) ++counts[*checked.id];
-        passed[*checked.id] = std::max(passed[*checked.id], checked.status);
+    for (const CardRun& seen : *history) {
+      for (const CheckOutcome& outcome : seen.card->checks) {
+        if (outcome.status > Status::warn) continue;
+        if (of_card.insert(outcome.id).second) ++counts[*outcome.id];
+        passed[*outcome.id] = std::max(passed[*outcome.id], outcome.status);
       }
     }
   }
@@ -30,24 +29,24 @@ Statuses passed_before(const Histories& histories) {
 }
 
 struct Ending {
-  Sighting seen;
-  const Checked* checked = nullptr;
+  CardRun seen;
+  const CheckOutcome* outcome = nullptr;
 };
 
 /// The worst end of each check over a card's runs, in the order of running.
-std::vector<Ending> worst_endings(const Sightings& history) {
+std::vector<Ending> worst_endings(const CardRuns& history) {
   std::vector<Ending> endings;
-  const auto rank = [](const Checked* each) {
+  const auto rank = [](const CheckOutcome* each) {
     return std::pair(verdict_for(each->status, each->required), each->status);
   };
-  for (const Sighting& seen : history) {
-    for (const Checked& checked : seen.card->checks) {
-      const auto known = std::ranges::find(endings, checked.id,
-                                           [](const Ending& each) { return each.checked->id; });
+  for (const CardRun& seen : history) {
+    for (const CheckOutcome& outcome : seen.card->checks) {
+      const auto known = std::ranges::find(endings, outcome.id,
+                                           [](const Ending& each) { return each.outcome->id; });
       if (known == endings.end()) {
-        endings.push_back({.seen = seen, .checked = &checked});
-      } else if (rank(&checked) > rank(known->checked)) {
-        *known = {.seen = seen, .checked = &checked};
+        endings.push_back({.seen = seen, .outcome = &outcome});
+      } else if (rank(&outcome) > rank(known->outcome)) {
+        *known = {.seen = seen, .outcome = &outcome};
       }
     }
   }
@@ -55,24 +54,16 @@ std::vector<Ending> worst_endings(const Sightings& history) {
 }
 
 Note note_for(const Ending& ending, bool passed) {
-  constexpr std::array endings{"passes", "warns", "is skipped", "ends in error", "fails"};
-  const std::string& id = *ending.checked->id;
-  const auto status = static_cast<std::size_t>(ending.checked->status);
-  Finding found =
-      passed ? finding("compare.check_worse",
-                       fmt::format("{} passed before, and {} now.", id, endings.at(status)))
-             : finding("compare.not_passing",
-                       fmt::format("{} {}, and had not passed before.", id, endings.at(status)));
+  const std::string& id = *ending.outcome->id;
   const Place& place = ending.seen.card->place;
-  for (const Note& fault : ending.seen.run->faults) {
-    if (fault.check != id || fault.place.gpu_index != place.gpu_index) continue;
-    if (found.evidence.empty()) {
-      found.fix = fault.finding.fix;
-      found.action = fault.finding.action;
-    }
-    found.evidence.push_back(fault.finding.code + ": " + fault.finding.summary);
+  CheckNotPassing detail{.status = ending.outcome->status, .passed_before = passed};
+  for (const Fault& fault : ending.seen.run->faults) {
+    if (fault.check == id && fault.place.gpu_index == place.gpu_index)
+      detail.faults.push_back(fault.finding);
   }
-  return {.finding = with_effect(std::move(found), effect_for(ending.checked->status, true)),
+  return {.code = passed ? "compare.check_worse" : "compare.not_passing",
+          .effect = effect_for(ending.outcome->status, true),
+          .detail = std::move(detail),
           .place = place,
           .check = id,
           .weight = fault_weight};
@@ -82,10 +73,10 @@ Note note_for(const Ending& ending, bool passed) {
 
 void compare_checks(const Match& match, Notes& notes) {
   const Statuses passed = passed_before(match.before);
-  for (const Sightings* history : match.after) {
+  for (const CardRuns* history : match.after) {
     Statuses absent = passed;
     for (const Ending& ending : worst_endings(*history)) {
-      const Checked& now = *ending.checked;
+      const CheckOutcome& now = *ending.outcome;
       absent.erase(*now.id);
       const auto before = passed.find(*now.id);
       const bool had_passed = before != passed.end() && before->second < now.status;
@@ -95,9 +86,7 @@ void compare_checks(const Match& match, Notes& notes) {
     }
     for (const auto& [id, status] : absent) {
       notes.push_back(
-          {.finding = finding("compare.check_absent", id + " passed before, and is absent now."),
-           .place = newest_card(*history).place,
-           .check = id});
+          {.code = "compare.check_absent", .place = newest_card(*history).place, .check = id});
     }
   }
 }

@@ -1,7 +1,5 @@
 #include "harness/analysis/compare/comparison.hpp"
 
-#include <fmt/format.h>
-
 #include <map>
 #include <set>
 
@@ -27,50 +25,48 @@ bool needs_note(const Change& change, const Pairing& pairing) {
 
 void note_what_was_not_compared(const Pairing& pairing, Notes& notes) {
   if (std::ranges::none_of(pairing.changes, was_compared)) {
-    std::set<std::string> reasons;
-    for (const Change& change : pairing.changes) reasons.insert(change.reason);
-    notes.push_back({.finding = finding("compare.nothing",
-                                        fmt::format("No figure of {} could be compared.",
-                                                    model_text(*pairing.after_model)),
-                                        {reasons.begin(), reasons.end()}),
-                     .place = pairing.place});
+    NoFigureCompared detail{.model = pairing.after_model};
+    for (const Change& change : pairing.changes) detail.reasons.push_back(change.reason);
+    notes.push_back(
+        {.code = "compare.nothing", .detail = std::move(detail), .place = pairing.place});
     return;
   }
   for (const Change& change : pairing.changes) {
     if (!needs_note(change, pairing)) continue;
-    notes.push_back({.finding = finding("compare.not_comparable",
-                                        fmt::format("{} is not comparable: {}.",
-                                                    figure_name(*change.series), change.reason)),
+    notes.push_back({.code = "compare.not_comparable",
+                     .detail = FigureNotCompared{.series = change.series, .reason = change.reason},
                      .place = pairing.place,
                      .check = change.series->check,
                      .metric = change.series->metric});
   }
   if (pairing.basis != Basis::other_model) return;
-  notes.push_back({.finding = finding("compare.other_model",
-                                      fmt::format("{} and {} are shown side by side, unjudged.",
-                                                  model_text(*pairing.before_model),
-                                                  model_text(*pairing.after_model)),
-                                      {difference(*pairing.before_model, *pairing.after_model)}),
-                   .place = pairing.place});
+  notes.push_back(
+      {.code = "compare.other_model",
+       .detail = OtherModel{.before = pairing.before_model, .after = pairing.after_model},
+       .place = pairing.place});
 }
 
 /// What a later run found of itself as a whole, such as a check that its policy misses.
 void note_run_faults(const Corpus& after, Notes& notes) {
   for (const Digest& run : after.runs) {
     Verdict explained = Verdict::pass;
-    for (const Note& fault : run.faults) {
+    for (const Fault& fault : run.faults) {
       if (!fault.check.empty()) continue;
-      notes.push_back(fault);
+      notes.push_back({.code = fault.finding.code,
+                       .effect = effect_of(fault.finding),
+                       .detail = fault.finding,
+                       .place = fault.place});
       explained = std::max(explained, verdict_for(effect_of(fault.finding)));
     }
     for (const Card& card : run.cards) {
-      for (const Checked& checked : card.checks) {
-        explained = std::max(explained, verdict_for(checked.status, checked.required));
+      for (const CheckOutcome& outcome : card.checks) {
+        explained = std::max(explained, verdict_for(outcome.status, outcome.required));
       }
     }
     if (run.verdict <= explained) continue;
-    const Finding found = finding("compare.not_passing", run.source + " did not pass.");
-    notes.push_back({.finding = with_effect(found, effect_for(run.verdict)),
+    notes.push_back({.code = "compare.not_passing",
+                     .effect = effect_for(run.verdict),
+                     .detail = RunNotPassing{run.source},
                      .place = {.hostname = run.hostname}});
   }
 }
@@ -98,14 +94,14 @@ void keep_what_moved(std::vector<Pairing>& pairings) {
 Comparison compare(const Corpus& before, const Corpus& after) {
   Comparison comparison{.before = provenance_of(before.runs), .after = provenance_of(after.runs)};
   Notes& notes = comparison.notes;
-  const std::vector<Sightings> earlier = histories_of(before.runs);
-  const std::vector<Sightings> later = histories_of(after.runs);
+  const std::vector<CardRuns> earlier = histories_of(before.runs);
+  const std::vector<CardRuns> later = histories_of(after.runs);
   const std::vector<Match> matches = match_cards(earlier, later);
   comparison.stack = compare_stacks(matches);
   compare_inventory(before, after, comparison);
 
   std::size_t tests = 0;
-  for (const Sightings& history : later) tests += newest_card(history).figures.size();
+  for (const CardRuns& history : later) tests += newest_card(history).figures.size();
   const double deviations = deviations_for_tests(tests);
   std::vector<Pairing> pairings;
   for (const Match& match : matches) {
@@ -116,11 +112,11 @@ Comparison compare(const Corpus& before, const Corpus& after) {
     pairings.push_back(std::move(pairing));
   }
   if (pairings.empty()) {
-    notes.push_back({.finding = finding("compare.nothing", "There are no figures to compare.")});
+    notes.push_back({.code = "compare.nothing"});
   }
   comparison.pairings = pool_nodes(pairings, notes);
   if (is_all_undecided(pairings) && is_all_undecided(comparison.pairings) && notes.empty()) {
-    notes.push_back({.finding = finding("compare.undecided", "Every figure is undecided.")});
+    notes.push_back({.code = "compare.undecided"});
   }
   if (!comparison.pairings.empty() && pairings.size() > most_listed_in_full) {
     keep_what_moved(pairings);
@@ -131,7 +127,7 @@ Comparison compare(const Corpus& before, const Corpus& after) {
   for (const Corpus* side : {&before, &after}) {
     std::ranges::move(unread_notes(*side), std::back_inserter(notes));
   }
-  settle(notes);
+  rank(notes);
   comparison.verdict = verdict_of(notes);
   return comparison;
 }

@@ -15,7 +15,7 @@ constexpr auto names(Basis /*unused*/) {
 }
 
 /// One side of one figure, beyond its centre.
-struct Extent {
+struct ValueRange {
   /// Runs of one GPU, or GPUs. Zero where the figure was not measured.
   std::size_t count = 0;
   /// The 10th and 90th percentiles.
@@ -28,10 +28,10 @@ struct Extent {
 struct Change {
   const Series* series = nullptr;
   Estimate estimate;
-  Extent before;
-  Extent after;
+  ValueRange before;
+  ValueRange after;
   /// Why the figures are not comparable, or what differs beside the model.
-  std::string reason;
+  std::optional<Incomparable> reason;
 };
 
 /// GPUs that are held against each other.
@@ -46,12 +46,18 @@ struct Pairing {
   std::vector<Change> changes;
 };
 
+/// For each value of a setting, how many cards have it; zero where that says nothing more.
+using SettingValues = std::vector<std::pair<std::string, std::size_t>>;
+
+/// The setting whose values are the UUIDs of replaced GPUs.
+inline constexpr std::string_view gpu_setting = "GPU";
+
 struct StackChange {
   std::string setting;
-  std::string before;
-  std::string after;
+  SettingValues before;
+  SettingValues after;
   /// Empty between different machines.
-  Strings places;
+  std::vector<Place> places;
 };
 
 struct Comparison {

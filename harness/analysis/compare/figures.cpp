@@ -1,15 +1,14 @@
-#include <fmt/format.h>
 
 #include <cmath>
 
 #include "harness/analysis/compare/matching.hpp"
-#include "harness/analysis/digest/cause.hpp"
 #include "harness/analysis/digest/column.hpp"
+#include "harness/analysis/digest/likely_causes.hpp"
 
 namespace gpuvet::analysis {
 namespace {
 
-Extent extent_of(const Column& column) {
+ValueRange range_of(const Column& column) {
   return {.count = column.sample.values.size(),
           .low = quantile(column.sample.values, 0.1),
           .high = quantile(column.sample.values, 0.9),
@@ -25,41 +24,40 @@ Columns::const_iterator counterpart(const Columns& columns, const Series* series
 }
 
 Change unestimated(const Series* series, const Column* before, const Column* after,
-                   std::string reason) {
+                   std::optional<Incomparable> reason) {
   Change change{.series = series, .reason = std::move(reason)};
   change.estimate.call = Call::not_comparable;
   if (before != nullptr) {
-    change.before = extent_of(*before);
+    change.before = range_of(*before);
     change.estimate.before = mid_mean(before->sample.values);
   }
   if (after != nullptr) {
-    change.after = extent_of(*after);
+    change.after = range_of(*after);
     change.estimate.after = mid_mean(after->sample.values);
   }
   return change;
 }
 
-void add_loss(Notes& notes, const Change& change, const Place& place, const Sighting& slow,
+void add_loss(Notes& notes, const Change& change, const Place& place, const CardRun& slow,
               const Column& before) {
-  Note note = loss_note(change, place);
-  std::ranges::move(likely_causes(slow, before.sources, change.series->check, "before"),
-                    std::back_inserter(note.finding.evidence));
-  notes.push_back(std::move(note));
+  notes.push_back(loss_note({.series = change.series,
+                             .estimate = change.estimate,
+                             .causes = likely_causes(slow, before.sources, change.series->check)},
+                            place));
 }
 
 /// The middle of several runs hides a loss that comes and goes.
 void note_slow_runs(Notes& notes, const Series* series, const Column& before, const Column& after,
-                    const Yardstick& by) {
-  Strings slow;
+                    const Criteria& by) {
+  SlowRuns detail{.series = series, .runs = after.sources.size()};
   for (std::size_t i = 0; i < after.sources.size(); ++i) {
     const Estimate alone = between_runs(before.sample, {.values = {after.sample.values[i]}}, by);
-    if (alone.call != Call::worse) continue;
-    slow.push_back(fmt::format("{}: {}", after.sources[i].run->source, change_text(alone.change)));
+    if (alone.call == Call::worse)
+      detail.slow.emplace_back(after.sources[i].run->source, alone.change);
   }
-  if (slow.empty()) return;
-  const std::string summary = fmt::format("{} is worse in {} of {} runs.", figure_name(*series),
-                                          slow.size(), after.sources.size());
-  notes.push_back({.finding = finding("compare.unsteady", summary, slow),
+  if (detail.slow.empty()) return;
+  notes.push_back({.code = "compare.unsteady",
+                   .detail = std::move(detail),
                    .place = after.sources.back().card->place,
                    .check = series->check,
                    .metric = series->metric});
@@ -67,14 +65,15 @@ void note_slow_runs(Notes& notes, const Series* series, const Column& before, co
 
 /// The middle of many cards hides a few slow ones. As many as there were before are no news.
 void note_slow_cards(Notes& notes, const Series* series, const Column& before, const Column& after,
-                     const Yardstick& by) {
+                     const Criteria& by) {
   const auto alone = [&](double value) {
     return between_cards(before.sample, {.values = {value}}, by);
   };
   // The interval does not hang on the one value, and is costly among thousands of cards.
-  const Estimate bar = alone(after.sample.values.front());
+  const Estimate first = alone(after.sample.values.front());
   const auto is_slow = [&](double value) {
-    return loss_of(log_of(value) - log_of(bar.before), by.better) > std::max(bar.margin, bar.gap);
+    return loss_of(log_of(value) - log_of(first.before), by.better) >
+           std::max(first.margin, first.least_difference);
   };
   const auto count = [&](const Column& column) {
     return static_cast<double>(std::ranges::count_if(column.sample.values, is_slow));
@@ -92,7 +91,7 @@ void note_slow_cards(Notes& notes, const Series* series, const Column& before, c
 void estimate(Change& change, const Pairing& pairing, const Column& before, const Column& after,
               double deviations, Notes& notes) {
   const Series* series = change.series;
-  const Yardstick by{.noise = series->noise, .better = series->better, .deviations = deviations};
+  const Criteria by{.noise = series->noise, .better = series->better, .deviations = deviations};
   const bool same_gpu = pairing.basis == Basis::same_gpu;
   change.estimate = (same_gpu ? between_runs : between_cards)(before.sample, after.sample, by);
   if (by.noise.effect < Effect::warn) return;
@@ -105,21 +104,17 @@ void estimate(Change& change, const Pairing& pairing, const Column& before, cons
 
 }  // namespace
 
-Note loss_note(const Change& change, const Place& place) {
-  const Series& series = *change.series;
-  const Estimate& estimate = change.estimate;
-  Finding found = finding(
-      estimate.call == Call::worse ? "compare.regression" : "compare.changed",
-      fmt::format("{} went from {} to {} ({}).", figure_name(series), figure_text(estimate.before),
-                  amount_text(estimate.after, series.unit), change_text(estimate.change)),
-      {fmt::format("the interval is {}; a change of {:.3g}% matters", interval_text(estimate),
-                   percent_of(estimate.gap))});
-  const Effect effect = std::min(effect_of(found), series.noise.effect);
-  return {.finding = with_effect(std::move(found), effect),
+Note loss_note(Loss loss, const Place& place) {
+  const Series& series = *loss.series;
+  const char* code = loss.estimate.call == Call::worse ? "compare.regression" : "compare.changed";
+  const double weight = loss_of(loss.estimate.change, series.better);
+  return {.code = code,
+          .effect = std::min(usual_effect(code), series.noise.effect),
+          .detail = std::move(loss),
           .place = place,
           .check = series.check,
           .metric = series.metric,
-          .weight = loss_of(estimate.change, series.better)};
+          .weight = weight};
 }
 
 Pairing compare_figures(const Match& match, double deviations, Notes& notes) {
@@ -140,7 +135,8 @@ Pairing compare_figures(const Match& match, double deviations, Notes& notes) {
   for (const auto& [series, later] : after) {
     const auto earlier = counterpart(before, series);
     if (earlier == before.end()) {
-      pairing.changes.push_back(unestimated(series, nullptr, &later, "it was not measured before"));
+      pairing.changes.push_back(unestimated(
+          series, nullptr, &later, Incomparable{.why = Incomparable::Why::not_measured_before}));
       continue;
     }
     Change& change = pairing.changes.emplace_back(
@@ -155,11 +151,12 @@ Pairing compare_figures(const Match& match, double deviations, Notes& notes) {
       continue;
     }
     if (pairing.before_model != model) change.reason = difference(*pairing.before_model, *model);
-    if (change.reason.empty()) estimate(change, pairing, earlier->second, later, deviations, notes);
+    if (!change.reason) estimate(change, pairing, earlier->second, later, deviations, notes);
   }
   for (const auto& [series, earlier] : before) {
     if (counterpart(after, series) != after.end()) continue;
-    pairing.changes.push_back(unestimated(series, &earlier, nullptr, "it was not measured now"));
+    pairing.changes.push_back(unestimated(
+        series, &earlier, nullptr, Incomparable{.why = Incomparable::Why::not_measured_now}));
   }
   return pairing;
 }

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <map>
 #include <set>
@@ -43,29 +42,28 @@ std::vector<const Card*> gpus_only_in(const Digest& one, const Digest& other) {
   return cards;
 }
 
-std::string uuids_text(const std::vector<const Card*>& cards) {
-  Strings uuids;
-  for (const Card* card : cards) uuids.push_back(card->place.gpu);
-  return some_of(uuids);
+SettingValues uuids_of(const std::vector<const Card*>& cards) {
+  SettingValues uuids;
+  for (const Card* card : cards) uuids.emplace_back(card->place.gpu, 0);
+  return uuids;
 }
 
-Note loss_of_gpus(const Digest& run, std::size_t expected, Place place, Strings evidence) {
+Note loss_of_gpus(const Digest& run, GpusLost detail, Place place = {}) {
   place.hostname = run.hostname;
-  evidence.push_back(fmt::format("{} has {}, where there were {}", run.source,
-                                 count_text(gpu_count(run), "GPU"), expected));
-  const std::string summary =
-      place.gpu.empty() ? "The node has fewer GPUs than before." : place.gpu + " is gone.";
-  return {.finding = finding("compare.gpu_lost", summary, std::move(evidence)),
+  detail.source = run.source;
+  detail.count = gpu_count(run);
+  return {.code = "compare.gpu_lost",
+          .detail = std::move(detail),
           .place = std::move(place),
           .weight = 2 * fault_weight};
 }
 
 std::map<std::string, std::size_t> usual_gpu_counts(const Corpus& corpus) {
-  std::map<std::string, Sightings> nodes;
+  std::map<std::string, CardRuns> nodes;
   for (const Digest& run : corpus.runs)
     nodes[run.cards.back().model->name].push_back({.run = &run});
   std::map<std::string, std::size_t> counts;
-  for (const auto& [model, like] : nodes) counts[model] = usual_gpu_count(like);
+  for (const auto& [model, runs] : nodes) counts[model] = usual_gpu_count(runs);
   return counts;
 }
 
@@ -77,8 +75,9 @@ bool compare_machine(const Digest& earlier, const Digest& run, std::set<std::str
   const bool shares_gpus = come.size() < gpu_count(run);
   if (gone.size() > come.size() && !come.empty()) {
     if (reported.insert(run.hostname).second) {
-      comparison.notes.push_back(
-          loss_of_gpus(run, gpu_count(earlier), {}, {"no longer there: " + uuids_text(gone)}));
+      GpusLost detail{.expected = gpu_count(earlier)};
+      for (const Card* card : gone) detail.gone.push_back(card->place.gpu);
+      comparison.notes.push_back(loss_of_gpus(run, std::move(detail)));
     }
     return shares_gpus;
   }
@@ -88,13 +87,13 @@ bool compare_machine(const Digest& earlier, const Digest& run, std::set<std::str
   }
   if (come.empty()) {
     for (const Card* card : news) {
-      comparison.notes.push_back(loss_of_gpus(run, gpu_count(earlier), card->place, {}));
+      comparison.notes.push_back(loss_of_gpus(run, {.expected = gpu_count(earlier)}, card->place));
     }
   } else if (shares_gpus && !news.empty()) {
-    comparison.stack.push_back({.setting = "GPU",
-                                .before = uuids_text(gone),
-                                .after = uuids_text(come),
-                                .places = {run.hostname}});
+    comparison.stack.push_back({.setting = std::string(gpu_setting),
+                                .before = uuids_of(gone),
+                                .after = uuids_of(come),
+                                .places = {{.hostname = run.hostname}}});
   }
   return shares_gpus || gpu_count(run) == 0;
 }
@@ -117,7 +116,7 @@ void compare_inventory(const Corpus& before, const Corpus& after, Comparison& co
     const std::size_t usual = usual_counts[run.cards.back().model->name];
     if (run.lists_all_gpus && has_lost_gpus(gpu_count(run), usual) &&
         reported.insert(run.hostname).second) {
-      comparison.notes.push_back(loss_of_gpus(run, usual, {}, {"this is another machine"}));
+      comparison.notes.push_back(loss_of_gpus(run, {.expected = usual, .other_machine = true}));
     }
   }
   // One file may be held against a whole cluster.
@@ -125,10 +124,9 @@ void compare_inventory(const Corpus& before, const Corpus& after, Comparison& co
   for (const Digest& run : after.runs) present.insert(run.hostname);
   for (const Digest& run : before.runs) {
     if (!present.insert(run.hostname).second) continue;
-    comparison.notes.push_back(
-        {.finding = finding("compare.node_absent", "The node has no later result."),
-         .place = {.hostname = run.hostname},
-         .weight = fault_weight});
+    comparison.notes.push_back({.code = "compare.node_absent",
+                                .place = {.hostname = run.hostname},
+                                .weight = fault_weight});
   }
 }
 

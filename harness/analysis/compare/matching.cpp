@@ -17,20 +17,20 @@ Match match_by_model(const Histories& later, const std::vector<Histories>& earli
 }
 
 /// A node's own card goes by its name, which different machines can share.
-bool is_same_card(const Sighting& earlier, const Sighting& later) {
+bool is_same_card(const CardRun& earlier, const CardRun& later) {
   return is_gpu(*later.card) ? is_same_product(*earlier.card->model, *later.card->model)
                              : !has_other_gpus(*earlier.run, *later.run);
 }
 
 }  // namespace
 
-std::vector<Match> match_cards(const std::vector<Sightings>& before,
-                               const std::vector<Sightings>& after) {
-  std::unordered_map<std::string, const Sightings*> by_key;
-  for (const Sightings& history : before) by_key[newest_card(history).key] = &history;
+std::vector<Match> match_cards(const std::vector<CardRuns>& before,
+                               const std::vector<CardRuns>& after) {
+  std::unordered_map<std::string, const CardRuns*> by_key;
+  for (const CardRuns& history : before) by_key[newest_card(history).key] = &history;
   std::vector<Match> matches;
   Histories unpaired;
-  for (const Sightings& history : after) {
+  for (const CardRuns& history : after) {
     const auto known = by_key.find(newest_card(history).key);
     if (known != by_key.end() && is_same_card(known->second->back(), history.back())) {
       matches.push_back({.before = {known->second}, .after = {&history}});
@@ -45,16 +45,16 @@ std::vector<Match> match_cards(const std::vector<Sightings>& before,
   return matches;
 }
 
-Sightings all_sightings(const Histories& histories) {
-  Sightings all;
-  for (const Sightings* history : histories) std::ranges::copy(*history, std::back_inserter(all));
+CardRuns all_runs(const Histories& histories) {
+  CardRuns all;
+  for (const CardRuns* history : histories) std::ranges::copy(*history, std::back_inserter(all));
   return all;
 }
 
 Place common_place(const Histories& histories) {
   const Place& first = newest_card(*histories.front()).place;
   if (histories.size() == 1) return first;
-  const bool one_node = std::ranges::all_of(histories, [&](const Sightings* history) {
+  const bool one_node = std::ranges::all_of(histories, [&](const CardRuns* history) {
     return newest_card(*history).place.hostname == first.hostname;
   });
   return one_node ? Place{.hostname = first.hostname} : Place{};

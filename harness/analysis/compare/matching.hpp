@@ -16,10 +16,10 @@ struct Match {
 
 /// Pairs cards by identity, the rest by model, and what is still left with another model. A
 /// node's own card is matched like a GPU. Every later card is in a match, perhaps with nothing.
-std::vector<Match> match_cards(const std::vector<Sightings>& before,
-                               const std::vector<Sightings>& after);
+std::vector<Match> match_cards(const std::vector<CardRuns>& before,
+                               const std::vector<CardRuns>& after);
 
-Sightings all_sightings(const Histories& histories);
+CardRuns all_runs(const Histories& histories);
 Place common_place(const Histories& histories);
 
 /// Adds a note for each figure that is worse or not comparable.
@@ -29,8 +29,8 @@ Pairing compare_figures(const Match& match, double deviations, Notes& notes);
 /// shows a loss that is within one node's noise.
 std::vector<Pairing> pool_nodes(const std::vector<Pairing>& pairings, Notes& notes);
 
-/// A finding for a change that is_loss.
-Note loss_note(const Change& change, const Place& place);
+/// For a change that is_loss.
+Note loss_note(Loss loss, const Place& place);
 
 /// Checks of the later cards that did not pass, and those that passed before and are absent.
 void compare_checks(const Match& match, Notes& notes);

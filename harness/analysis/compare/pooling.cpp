@@ -12,7 +12,7 @@ struct Pooled {
   std::array<Numbers, 2> shares;
 };
 
-Extent extent_of(const Pooled& pooled, std::size_t side) {
+ValueRange range_of(const Pooled& pooled, std::size_t side) {
   const Numbers& values = pooled.values.at(side);
   return {.count = values.size(),
           .low = quantile(values, 0.1),
@@ -26,8 +26,8 @@ Change change_of(const Series* series, const Pooled& pooled) {
   return {.series = series,
           .estimate = over_nodes(mid_mean(pooled.values[0]), changes,
                                  {.noise = series->noise, .better = series->better}),
-          .before = extent_of(pooled, 0),
-          .after = extent_of(pooled, 1)};
+          .before = range_of(pooled, 0),
+          .after = range_of(pooled, 1)};
 }
 
 Pairing pool_model(const std::vector<Pairing>& pairings, const Model* model, Notes& notes) {
@@ -55,8 +55,9 @@ Pairing pool_model(const std::vector<Pairing>& pairings, const Model* model, Not
     if (pooled.changes_by_node.size() < 2) continue;
     const Change& change = all.changes.emplace_back(change_of(series, pooled));
     if (!is_loss(change.estimate.call) || series->noise.effect < Effect::warn) continue;
-    Note& note = notes.emplace_back(loss_note(change, {}));
-    note.finding.evidence.push_back("over " + count_text(pooled.changes_by_node.size(), "node"));
+    Note& note = notes.emplace_back(loss_note(
+        {.series = series, .estimate = change.estimate, .nodes = pooled.changes_by_node.size()},
+        {}));
     // What all nodes share comes before what each shows of it.
     note.weight += fault_weight / 2;
   }

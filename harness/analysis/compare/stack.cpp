@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <map>
 #include <set>
@@ -12,7 +11,7 @@ Strings setting_names(const Match& match) {
   Strings names;
   std::set<const std::string*> known;
   for (const auto* side : {&match.after, &match.before}) {
-    for (const Sighting& seen : all_sightings(*side)) {
+    for (const CardRun& seen : all_runs(*side)) {
       for (const Setting& setting : seen.card->settings) {
         if (known.insert(setting.name).second) names.push_back(*setting.name);
       }
@@ -24,29 +23,27 @@ Strings setting_names(const Match& match) {
 /// For each value, the number of cards that have it.
 std::map<std::string, std::size_t> values_of(const Histories& side, const std::string& name) {
   std::map<std::string, std::size_t> counts;
-  for (const Sightings* history : side) {
+  for (const CardRuns* history : side) {
     std::set<std::string> values;
-    for (const Sighting& seen : *history) values.insert(setting_of(*seen.card, name));
+    for (const CardRun& seen : *history) values.insert(setting_of(*seen.card, name));
     for (const std::string& value : values) ++counts[value];
   }
   counts.erase("");
   return counts;
 }
 
-std::string values_text(const std::map<std::string, std::size_t>& counts, bool with_counts) {
-  Strings parts;
-  for (const auto& [value, count] : counts) {
-    parts.push_back(with_counts && counts.size() > 1 ? fmt::format("{} ({})", value, count)
-                                                     : value);
-  }
-  return some_of(parts, 4);
+SettingValues listed(const std::map<std::string, std::size_t>& counts, bool with_counts) {
+  SettingValues values;
+  for (const auto& [value, count] : counts)
+    values.emplace_back(value, with_counts && counts.size() > 1 ? count : 0);
+  return values;
 }
 
 }  // namespace
 
 std::vector<StackChange> compare_stacks(const std::vector<Match>& matches) {
   std::vector<StackChange> changes;
-  std::map<Strings, std::size_t> places;
+  std::map<std::tuple<std::string, SettingValues, SettingValues>, std::size_t> places;
   for (const Match& match : matches) {
     for (const std::string& name : setting_names(match)) {
       const auto before = values_of(match.before, name);
@@ -56,13 +53,13 @@ std::vector<StackChange> compare_stacks(const std::vector<Match>& matches) {
         continue;
       }
       StackChange change{.setting = name,
-                         .before = values_text(before, match.before.size() > 1),
-                         .after = values_text(after, match.after.size() > 1)};
+                         .before = listed(before, match.before.size() > 1),
+                         .after = listed(after, match.after.size() > 1)};
       const auto [place, is_new] =
           places.try_emplace({name, change.before, change.after}, changes.size());
       if (is_new) changes.push_back(std::move(change));
       if (match.basis == Basis::same_gpu) {
-        changes[place->second].places.push_back(place_text(common_place(match.after)));
+        changes[place->second].places.push_back(common_place(match.after));
       }
     }
   }

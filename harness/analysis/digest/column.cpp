@@ -6,7 +6,7 @@
 namespace gpuvet::analysis {
 namespace {
 
-void add_run(Columns& columns, const Sighting& seen) {
+void add_run(Columns& columns, const CardRun& seen) {
   for (const Figure& figure : seen.card->figures) {
     Column& column = columns[figure.series];
     column.sample.values.push_back(figure.value);
@@ -16,7 +16,7 @@ void add_run(Columns& columns, const Sighting& seen) {
   }
 }
 
-void add_centres(Columns& columns, const Sightings& history) {
+void add_centres(Columns& columns, const CardRuns& history) {
   for (auto& [series, runs] : columns_by_run(history)) {
     Column& column = columns[series];
     column.sample.values.push_back(mid_mean(std::move(runs.sample.values)));
@@ -34,9 +34,9 @@ void finish(Column& column, std::size_t independent) {
 
 }  // namespace
 
-Columns columns_by_run(const Sightings& history) {
+Columns columns_by_run(const CardRuns& history) {
   Columns columns;
-  for (const Sighting& seen : history) {
+  for (const CardRun& seen : history) {
     // A card that was partitioned in between is another model.
     if (seen.card->model == newest_card(history).model) add_run(columns, seen);
   }
@@ -46,7 +46,7 @@ Columns columns_by_run(const Sightings& history) {
 
 Columns columns_by_card(const Histories& histories) {
   Columns columns;
-  for (const Sightings* history : histories) {
+  for (const CardRuns* history : histories) {
     if (history->size() == 1) {
       add_run(columns, history->front());
     } else {
@@ -55,26 +55,22 @@ Columns columns_by_card(const Histories& histories) {
   }
   for (auto& [series, column] : columns) {
     std::unordered_set<std::string_view> nodes;
-    for (const Sighting& source : column.sources) nodes.insert(source.run->hostname);
+    for (const CardRun& source : column.sources) nodes.insert(source.run->hostname);
     finish(column, nodes.size());
   }
   return columns;
 }
 
-Crowd crowd_of(const Sample& sample, const Yardstick& by) {
+Reference reference_of(const Sample& sample, const Criteria& by) {
   const double sign = by.better == Better::lower ? -1 : 1;
   Numbers merits = logs_of(sample.values);
   for (double& each : merits) each *= sign;
-  const Bulk bulk = bulk_of(merits);
+  const Inliers inliers = inliers_of(merits);
   // The centre is one of the values, which is given as it was read.
-  const auto at = std::ranges::find(merits, bulk.centre) - merits.begin();
+  const auto at = std::ranges::find(merits, inliers.centre) - merits.begin();
   return {.centre = sample.values.at(static_cast<std::size_t>(at)),
-          .deviation = bulk.deviation,
-          .allowance = allowance_in_group(sample, bulk.deviation, by)};
-}
-
-std::string amount_text(double value, const std::string& unit) {
-  return unit.empty() ? figure_text(value) : figure_text(value) + " " + unit;
+          .deviation = inliers.deviation,
+          .allowance = allowance_in_group(sample, inliers.deviation, by)};
 }
 
 }  // namespace gpuvet::analysis

@@ -10,7 +10,7 @@ namespace gpuvet::analysis {
 /// All the values of one series, with where each comes from.
 struct Column {
   Sample sample;
-  Sightings sources;
+  CardRuns sources;
   /// Of those that have a physical limit.
   Numbers shares;
   /// Of those that were imported with repeats.
@@ -19,12 +19,12 @@ struct Column {
 using Columns = std::map<const Series*, Column, InOrder>;
 
 /// A value for each run of one card.
-Columns columns_by_run(const Sightings& history);
+Columns columns_by_run(const CardRuns& history);
 /// A value for each card: the centre of its runs.
 Columns columns_by_card(const Histories& histories);
 
 /// Where the values of a column lie.
-struct Crowd {
+struct Reference {
   /// In the figure's unit.
   double centre = 0;
   /// Logarithms: the deviation, and the loss beyond which a card does not belong.
@@ -32,13 +32,10 @@ struct Crowd {
   double allowance = 0;
 };
 
-Crowd crowd_of(const Sample& sample, const Yardstick& by);
+Reference reference_of(const Sample& sample, const Criteria& by);
 
-inline double loss_against(const Crowd& crowd, double value, Better better) {
-  return loss_of(log_of(value) - log_of(crowd.centre), better);
+inline double loss_against(const Reference& reference, double value, Better better) {
+  return loss_of(log_of(value) - log_of(reference.centre), better);
 }
-
-/// "4,630 GB/s".
-std::string amount_text(double value, const std::string& unit);
 
 }  // namespace gpuvet::analysis

@@ -149,9 +149,7 @@ void refuse_injected(const Corpus& corpus) {
 Notes unread_notes(const Corpus& corpus) {
   Notes notes;
   for (const Unread& file : corpus.unread) {
-    notes.push_back(
-        {.finding = finding("input.unreadable", file.path + " was left out.", {file.message}),
-         .weight = fault_weight});
+    notes.push_back({.code = "input.unreadable", .detail = file, .weight = fault_weight});
   }
   return notes;
 }

@@ -4,16 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/analysis/digest/history.hpp"
+#include "harness/analysis/digest/note.hpp"
 
 namespace gpuvet::analysis {
-
-/// A file that should have been a result.
-struct Unread {
-  std::string path;
-  /// Starts with the path.
-  std::string message;
-};
 
 /// The results under some paths.
 struct Corpus {
@@ -38,7 +31,7 @@ void hide_paths(Corpus& corpus);
 /// Throws InputError if a fault was injected into one of the runs.
 void refuse_injected(const Corpus& corpus);
 
-/// A finding for each file that was not read.
+/// A note for each file that was not read.
 Notes unread_notes(const Corpus& corpus);
 
 }  // namespace gpuvet::analysis

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "harness/analysis/noise/robust.hpp"
+#include "harness/base/sorting.hpp"
 #include "harness/model/check/clock_causes.hpp"
 
 namespace gpuvet::analysis {
@@ -15,25 +16,26 @@ std::uint16_t middle_of(const std::optional<Spread>& spread) {
   return static_cast<std::uint16_t>(std::clamp(std::round(spread->median), 0.0, 65535.0));
 }
 
-const std::string* hindrance_of(const Result& result, const Record& record, Pool& pool) {
+const std::string* slowdown_of(const Result& result, const Record& record, Pool& pool) {
   const Policy no_policy;
   const Evidence evidence = evidence_for(result, record, no_policy);
   if (!evidence.conditions.clock_events.empty()) {
     if (const auto slowdown = protective_slowdown(evidence)) return pool.text(slowdown->summary);
   }
   if (const auto busy = sharing(evidence.conditions)) return pool.text(busy->summary);
-  if (evidence.conditions.numa_error.empty()) return nullptr;
-  return pool.text("Host memory was not on the GPU's NUMA node.");
+  return nullptr;
 }
 
-Checked checked_of(const Result& result, const Record& record, Pool& pool) {
-  Checked checked{.id = pool.text(record.id), .status = record.status, .required = record.required};
-  if (!record.conditions) return checked;
-  checked.hindrance = hindrance_of(result, record, pool);
-  checked.sm_clock_mhz = middle_of(record.conditions->sm_clock_mhz);
-  checked.memory_clock_mhz = middle_of(record.conditions->memory_clock_mhz);
-  checked.temperature_c = middle_of(record.conditions->temperature_c);
-  return checked;
+CheckOutcome outcome_of(const Result& result, const Record& record, Pool& pool) {
+  CheckOutcome outcome{
+      .id = pool.text(record.id), .status = record.status, .required = record.required};
+  if (!record.conditions) return outcome;
+  outcome.slowed_by = slowdown_of(result, record, pool);
+  outcome.remote_memory = !record.conditions->numa_error.empty();
+  outcome.sm_clock_mhz = middle_of(record.conditions->sm_clock_mhz);
+  outcome.memory_clock_mhz = middle_of(record.conditions->memory_clock_mhz);
+  outcome.temperature_c = middle_of(record.conditions->temperature_c);
+  return outcome;
 }
 
 /// A table's rows are runs of their own, unlike the samples within one of our checks.
@@ -48,7 +50,7 @@ float repeat_deviation(const Record& record, const Metric& metric) {
 }
 
 void add_record(Card& card, const Result& result, const Record& record, Pool& pool) {
-  card.checks.push_back(checked_of(result, record, pool));
+  card.checks.push_back(outcome_of(result, record, pool));
   for (const Metric* figure : observed_in(record)) {
     const Metric& metric = *figure;
     card.figures.push_back({.series = pool.series(series_of(result, record, metric)),
@@ -80,10 +82,11 @@ void add_faults(Digest& digest, const Findings& findings, const Place& place,
 }
 
 /// The stored verdict, unless a check's status contradicts it.
-Verdict verdict_of(const Result& result, const Notes& faults) {
+Verdict verdict_of(const Result& result, const std::vector<Fault>& faults) {
   const bool only_imported =
       std::ranges::count(result.findings, "run.imported", &Finding::code) > 0;
-  Verdict verdict = only_imported ? verdict_of(faults) : result.verdict;
+  const Effect worst = faults.empty() ? Effect::info : effect_of(faults.front().finding);
+  Verdict verdict = only_imported ? verdict_for(worst) : result.verdict;
   for (const Record& record : result.checks) {
     verdict = std::max(verdict, verdict_for(record.status, record.required));
   }
@@ -112,7 +115,8 @@ Digest digest_of(const Result& result, const std::string& source, Pool& pool) {
     add_faults(digest, record.findings, card.place, record.id);
   }
   add_faults(digest, result.findings, digest.cards.front().place, {});
-  settle(digest.faults);
+  sort_stably(digest.faults, std::greater{},
+              [](const Fault& each) { return effect_of(each.finding); });
   digest.verdict = verdict_of(result, digest.faults);
   return digest;
 }
@@ -124,9 +128,9 @@ bool has_other_gpus(const Digest& earlier, const Digest& later) {
   });
 }
 
-const Checked* find_checked(const Card& card, const std::string& id) {
+const CheckOutcome* find_outcome(const Card& card, const std::string& id) {
   const auto found =
-      std::ranges::find_if(card.checks, [&](const Checked& each) { return *each.id == id; });
+      std::ranges::find_if(card.checks, [&](const CheckOutcome& each) { return *each.id == id; });
   return found == card.checks.end() ? nullptr : &*found;
 }
 

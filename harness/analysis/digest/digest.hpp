@@ -4,10 +4,25 @@
 #include <vector>
 
 #include "harness/analysis/digest/kinds.hpp"
-#include "harness/analysis/digest/note.hpp"
 
 /// What comparisons need of a result, in a twentieth of its size. Pointers lead into a Pool.
 namespace gpuvet::analysis {
+
+/// A node, or one GPU of it. All is empty for what concerns many nodes.
+struct Place {
+  std::string hostname;
+  /// The UUID.
+  std::string gpu;
+  int gpu_index = -1;
+};
+
+/// A finding of a result, and where it was made.
+struct Fault {
+  Finding finding;
+  Place place;
+  /// Empty for one about the whole run.
+  std::string check;
+};
 
 struct Figure {
   const Series* series = nullptr;
@@ -20,13 +35,15 @@ struct Figure {
 };
 
 /// How one check ended, and under what conditions. A reading of zero was not recorded.
-struct Checked {
+struct CheckOutcome {
   const std::string* id = nullptr;
-  /// What was seen to hold the GPU back; null if nothing was.
-  const std::string* hindrance = nullptr;
+  /// The summary of a throttle or of a neighbour that held the GPU back; null if none did.
+  const std::string* slowed_by = nullptr;
   std::uint16_t sm_clock_mhz = 0;
   std::uint16_t memory_clock_mhz = 0;
   std::uint16_t temperature_c = 0;
+  /// Host memory was not on the GPU's NUMA node.
+  bool remote_memory = false;
   Status status = Status::error;
   bool required = true;
 };
@@ -44,7 +61,7 @@ struct Card {
   std::string key;
   const Model* model = nullptr;
   std::vector<Setting> settings;
-  std::vector<Checked> checks;
+  std::vector<CheckOutcome> checks;
   std::vector<Figure> figures;
 };
 
@@ -61,8 +78,8 @@ struct Digest {
   bool lists_all_gpus = true;
   /// The node itself comes first.
   std::vector<Card> cards;
-  /// The root causes of warnings and worse.
-  Notes faults;
+  /// The root causes of warnings and worse, the worst first.
+  std::vector<Fault> faults;
 };
 
 Digest digest_of(const Result& result, const std::string& source, Pool& pool);
@@ -87,7 +104,7 @@ inline bool is_gpu(const Card& card) {
 bool has_other_gpus(const Digest& earlier, const Digest& later);
 
 /// Null for a check that the card lacks.
-const Checked* find_checked(const Card& card, const std::string& id);
+const CheckOutcome* find_outcome(const Card& card, const std::string& id);
 
 /// Whether a node with `count` GPUs has lost some, among nodes with `usual`. Half as many is a
 /// smaller kind of node.

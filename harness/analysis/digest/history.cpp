@@ -6,8 +6,8 @@
 
 namespace gpuvet::analysis {
 
-std::vector<Sightings> histories_of(const std::vector<Digest>& runs) {
-  std::vector<Sightings> histories;
+std::vector<CardRuns> histories_of(const std::vector<Digest>& runs) {
+  std::vector<CardRuns> histories;
   std::unordered_map<std::string, std::size_t> places;
   for (const Digest& run : runs) {
     for (const Card& card : run.cards) {
@@ -19,15 +19,15 @@ std::vector<Sightings> histories_of(const std::vector<Digest>& runs) {
   return histories;
 }
 
-Histories pointers_to(const std::vector<Sightings>& histories) {
+Histories pointers_to(const std::vector<CardRuns>& histories) {
   Histories pointers;
-  for (const Sightings& history : histories) pointers.push_back(&history);
+  for (const CardRuns& history : histories) pointers.push_back(&history);
   return pointers;
 }
 
 std::vector<Histories> by_model(const Histories& histories) {
   std::vector<Histories> groups;
-  for (const Sightings* history : histories) {
+  for (const CardRuns* history : histories) {
     const auto group = std::ranges::find(groups, newest_card(*history).model,
                                          [](const Histories& each) { return model_of(each); });
     (group == groups.end() ? groups.emplace_back() : *group).push_back(history);
@@ -36,9 +36,9 @@ std::vector<Histories> by_model(const Histories& histories) {
   return groups;
 }
 
-std::size_t usual_gpu_count(const Sightings& sightings) {
+std::size_t usual_gpu_count(const CardRuns& runs) {
   std::vector<std::size_t> counts;
-  for (const Sighting& seen : sightings) counts.push_back(gpu_count(*seen.run));
+  for (const CardRun& seen : runs) counts.push_back(gpu_count(*seen.run));
   std::ranges::sort(counts);
   return counts.at(counts.size() / 2);
 }

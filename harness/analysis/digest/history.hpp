@@ -8,21 +8,21 @@
 namespace gpuvet::analysis {
 
 /// One card in one run.
-struct Sighting {
+struct CardRun {
   const Digest* run = nullptr;
   const Card* card = nullptr;
 };
-using Sightings = std::vector<Sighting>;
+using CardRuns = std::vector<CardRun>;
 
-/// The sightings of each card, oldest first, in the order in which the cards first appear.
-std::vector<Sightings> histories_of(const std::vector<Digest>& runs);
+/// The runs of each card, oldest first, in the order in which the cards first appear.
+std::vector<CardRuns> histories_of(const std::vector<Digest>& runs);
 
-using Histories = std::vector<const Sightings*>;
-Histories pointers_to(const std::vector<Sightings>& histories);
+using Histories = std::vector<const CardRuns*>;
+Histories pointers_to(const std::vector<CardRuns>& histories);
 /// The largest group first.
 std::vector<Histories> by_model(const Histories& histories);
 
-inline const Card& newest_card(const Sightings& history) {
+inline const Card& newest_card(const CardRuns& history) {
   return *history.back().card;
 }
 
@@ -31,7 +31,7 @@ inline const Model* model_of(const Histories& group) {
 }
 
 /// The median over the runs; of two counts that are equally common, the higher.
-std::size_t usual_gpu_count(const Sightings& sightings);
+std::size_t usual_gpu_count(const CardRuns& runs);
 
 /// Where some runs come from.
 struct Provenance {

@@ -32,8 +32,10 @@ std::string parameters_text(const Record& record) {
   return join(parts, ", ");
 }
 
-std::string differs(const char* what, const auto& before, const auto& after) {
-  return fmt::format("{} is {}, not {}", what, after, before);
+using Why = Incomparable::Why;
+
+Incomparable differs(Why why, const auto& before, const auto& after) {
+  return {.why = why, .before = fmt::to_string(before), .after = fmt::to_string(after)};
 }
 
 }  // namespace
@@ -60,17 +62,17 @@ bool is_same_product(const Model& a, const Model& b) {
   return a.pci_device_id == b.pci_device_id && (!a.pci_device_id.empty() || a.name == b.name);
 }
 
-std::string difference(const Model& before, const Model& after) {
+std::optional<Incomparable> difference(const Model& before, const Model& after) {
   if (!is_same_product(before, after)) {
-    return differs("the model", model_text(before), model_text(after));
+    return differs(Why::model, model_text(before), model_text(after));
   }
-  if (before.mig != after.mig) return after.mig ? "MIG is on now" : "MIG was on before";
+  if (before.mig != after.mig)
+    return Incomparable{.why = after.mig ? Why::mig_now : Why::mig_before};
   if (before.sm_count != after.sm_count) {
-    return differs("the SM count", before.sm_count, after.sm_count);
+    return differs(Why::sm_count, before.sm_count, after.sm_count);
   }
-  if (is_same_size(before.memory_bytes, after.memory_bytes)) return {};
-  return differs("the memory size", bytes_text(before.memory_bytes),
-                 bytes_text(after.memory_bytes));
+  if (is_same_size(before.memory_bytes, after.memory_bytes)) return std::nullopt;
+  return differs(Why::memory_size, bytes_text(before.memory_bytes), bytes_text(after.memory_bytes));
 }
 
 std::string model_text(const Model& model) {
@@ -89,27 +91,22 @@ Series series_of(const Result& result, const Record& record, const Metric& metri
           .headline = metric.name == record.metrics.front().name};
 }
 
-std::string difference(const Series& before, const Series& after) {
-  if (before.under_mps || after.under_mps) return "it ran under MPS, which may have capped it";
+std::optional<Incomparable> difference(const Series& before, const Series& after) {
+  if (before.under_mps || after.under_mps) return Incomparable{.why = Why::under_mps};
   if (before.version != after.version) {
-    return differs("the method version", before.version, after.version);
+    return differs(Why::version, before.version, after.version);
   }
   if (before.parameters != after.parameters) {
-    return differs("the set of parameters", before.parameters, after.parameters);
+    return differs(Why::parameters, before.parameters, after.parameters);
   }
-  if (before.unit != after.unit) return differs("the unit", before.unit, after.unit);
-  if (before.better == after.better) return {};
-  return differs("the better direction", name_of(before.better), name_of(after.better));
-}
-
-std::string figure_name(const Series& series) {
-  return series.headline ? series.check : series.check + " " + series.metric;
+  if (before.unit != after.unit) return differs(Why::unit, before.unit, after.unit);
+  if (before.better == after.better) return std::nullopt;
+  return differs(Why::direction, name_of(before.better), name_of(after.better));
 }
 
 const Model* Pool::model(const Model& model) {
-  const auto known = std::ranges::find_if(models_, [&](const Model& each) {
-    return is_same_product(each, model) && difference(each, model).empty();
-  });
+  const auto known =
+      std::ranges::find_if(models_, [&](const Model& each) { return !difference(each, model); });
   return known != models_.end() ? &*known : &models_.emplace_back(model);
 }
 

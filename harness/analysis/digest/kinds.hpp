@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "harness/analysis/noise/noise.hpp"
+#include "harness/model/result/incomparable.hpp"
 #include "harness/model/result/result.hpp"
 
 /// What makes two figures comparable: the GPU's model, and the method.
@@ -22,8 +23,8 @@ struct Model {
 Model model_of(const Gpu& gpu);
 /// Whether both are sold as the same card, however it is partitioned.
 bool is_same_product(const Model& a, const Model& b);
-/// Empty if figures of the two are comparable.
-std::string difference(const Model& before, const Model& after);
+/// Nothing if figures of the two are comparable.
+std::optional<Incomparable> difference(const Model& before, const Model& after);
 std::string model_text(const Model& model);
 
 /// One metric, measured in one way.
@@ -45,14 +46,12 @@ struct Series {
 
 /// Without `noise` and `order`.
 Series series_of(const Result& result, const Record& record, const Metric& metric);
-/// Empty if the figures are comparable.
-std::string difference(const Series& before, const Series& after);
-/// The check's id, with the metric's name unless it is the headline.
-std::string figure_name(const Series& series);
+/// Nothing if the figures are comparable.
+std::optional<Incomparable> difference(const Series& before, const Series& after);
 std::string value_text(const Value& value);
 
-/// Keeps each text, model and series once, so that ten thousand results fit in memory, and like
-/// is like by its address.
+/// Keeps each text, model and series once, so that ten thousand results fit in memory, and
+/// equal ones have one address.
 class Pool {
  public:
   explicit Pool(std::vector<NoiseRule> site = {}) : site_(std::move(site)) {}

@@ -1,32 +1,26 @@
 #pragma once
 
-#include <string>
 #include <tuple>
-#include <vector>
 
-#include "harness/model/result/result.hpp"
+#include "harness/analysis/digest/note_details.hpp"
 
 namespace gpuvet::analysis {
 
-/// A node, or one GPU of it. All is empty for what concerns many nodes.
-struct Place {
-  std::string hostname;
-  /// The UUID.
-  std::string gpu;
-  int gpu_index = -1;
-};
+/// The effect that the findings files give a code. An unknown code is a bug, and throws.
+Effect usual_effect(const std::string& code);
 
-/// "node7, GPU 3".
-std::string place_text(const Place& place);
-
-/// A finding, and what it is about.
+/// What an analysis found, as data. `output` makes a Finding of it, with sentences.
 struct Note {
-  Finding finding;
+  std::string code;
+  Effect effect = usual_effect(code);
+  NoteDetail detail;
   Place place;
   std::string check;
   std::string metric;
   /// Of notes with the same effect, the heavier comes first. For a figure it is the loss.
   double weight = 0;
+  /// The check whose note of this kind comes first, if that is another.
+  std::string caused_by;
 };
 using Notes = std::vector<Note>;
 
@@ -36,16 +30,12 @@ inline constexpr double fault_weight = 1e3;
 /// Notes of one kind are about one place, and have one code and effect.
 using NoteKind = std::tuple<std::string, int, std::string, Effect>;
 inline NoteKind kind_of(const Note& note) {
-  return {note.place.hostname, note.place.gpu_index, note.finding.code, effect_of(note.finding)};
+  return {note.place.hostname, note.place.gpu_index, note.code, note.effect};
 }
 
 /// Puts the worst first. Where one place has the same finding in several checks, the later ones
 /// point to the first.
-void settle(Notes& notes);
-
+void rank(Notes& notes);
 Verdict verdict_of(const Notes& notes);
-
-/// "a, b, c and 5 more".
-std::string some_of(const Strings& names, std::size_t most = 8, std::string_view separator = ", ");
 
 }  // namespace gpuvet::analysis

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <set>
 
@@ -14,10 +13,10 @@ struct Holders {
   std::size_t cards = 0;
   Strings hostnames;
 };
-using Tally = std::map<std::string, Holders>;
+using ValueCounts = std::map<std::string, Holders>;
 
-std::map<std::string, Tally> tally_settings(const Nodes& nodes) {
-  std::map<std::string, Tally> settings;
+std::map<std::string, ValueCounts> count_settings(const Nodes& nodes) {
+  std::map<std::string, ValueCounts> settings;
   const auto count = [](Holders& holders, const std::string& hostname) {
     ++holders.cards;
     if (holders.hostnames.empty() || holders.hostnames.back() != hostname) {
@@ -31,11 +30,11 @@ std::map<std::string, Tally> tally_settings(const Nodes& nodes) {
       }
     }
   }
-  for (auto& [name, tally] : settings) {
+  for (auto& [name, counts] : settings) {
     const std::string absent = value_when_absent(name);
     for (const Digest* run : nodes) {
       if (!absent.empty() && setting_of(run->cards.front(), name) == absent) {
-        count(tally[absent], run->hostname);
+        count(counts[absent], run->hostname);
       }
     }
   }
@@ -43,24 +42,21 @@ std::map<std::string, Tally> tally_settings(const Nodes& nodes) {
 }
 
 void note_drift(const Drift& drift, std::size_t model_count, Notes& notes) {
-  const std::string summary = fmt::format(
-      "{} of {}{} {} {} {}, where {} is usual.", count_text(drift.hostnames.size(), "node"),
-      drift.nodes, model_count > 1 ? " with " + drift.model : "",
-      drift.hostnames.size() == 1 ? "has" : "have", drift.setting, drift.value, drift.usual);
+  const DriftOnNode detail{.drift = std::make_shared<Drift>(drift),
+                           .among_other_models = model_count > 1};
   for (const std::string& hostname : drift.hostnames) {
-    notes.push_back({.finding = finding("fleet.drift", summary), .place = {.hostname = hostname}});
+    notes.push_back({.code = "fleet.drift", .detail = detail, .place = {.hostname = hostname}});
   }
 }
 
 void note_lost_gpus(const Nodes& nodes, Notes& notes) {
-  Sightings all;
+  CardRuns all;
   for (const Digest* run : nodes) all.push_back({.run = run});
   const std::size_t usual = usual_gpu_count(all);
   for (const Digest* run : nodes) {
     if (!run->lists_all_gpus || !has_lost_gpus(gpu_count(*run), usual)) continue;
-    const std::string summary = fmt::format("The node has {}, where its peers have {}.",
-                                            count_text(gpu_count(*run), "GPU"), usual);
-    notes.push_back({.finding = finding("fleet.gpu_missing", summary),
+    notes.push_back({.code = "fleet.gpu_missing",
+                     .detail = FewerGpusThanPeers{.count = gpu_count(*run), .usual = usual},
                      .place = {.hostname = run->hostname},
                      .weight = fault_weight});
   }
@@ -77,10 +73,10 @@ void find_drift(Fleet& fleet) {
   }
   for (const auto& [model, nodes] : by_model) {
     note_lost_gpus(nodes, fleet.notes);
-    for (const auto& [name, tally] : tally_settings(nodes)) {
-      const auto usual =
-          std::ranges::max_element(tally, {}, [](const auto& entry) { return entry.second.cards; });
-      for (const auto& [value, holders] : tally) {
+    for (const auto& [name, counts] : count_settings(nodes)) {
+      const auto usual = std::ranges::max_element(
+          counts, {}, [](const auto& entry) { return entry.second.cards; });
+      for (const auto& [value, holders] : counts) {
         if (value == usual->first) continue;
         fleet.drifts.push_back({.setting = name,
                                 .value = value,

@@ -1,29 +1,27 @@
 #include "harness/analysis/fleet/fleet.hpp"
 
-#include <fmt/format.h>
-
 #include <set>
 #include <unordered_map>
 
 namespace gpuvet::analysis {
 namespace {
 
-Heat heat_of(const Checked& checked) {
-  if (checked.status == Status::skip && !checked.required) return Heat::absent;
+Heat heat_of(const CheckOutcome& outcome) {
+  if (outcome.status == Status::skip && !outcome.required) return Heat::absent;
   constexpr std::array heats{Heat::fine, Heat::warn, Heat::incomplete, Heat::incomplete,
                              Heat::fail};
-  return heats.at(static_cast<std::size_t>(checked.status));
+  return heats.at(static_cast<std::size_t>(outcome.status));
 }
 
 void fill_heat(Fleet& fleet) {
   std::unordered_map<const std::string*, std::size_t> places;
   for (FleetNode& node : fleet.nodes) {
     for (const Card& card : node.run->cards) {
-      for (const Checked& checked : card.checks) {
-        const auto [place, is_new] = places.try_emplace(checked.id, places.size());
-        if (is_new) fleet.checks.push_back(*checked.id);
+      for (const CheckOutcome& outcome : card.checks) {
+        const auto [place, is_new] = places.try_emplace(outcome.id, places.size());
+        if (is_new) fleet.checks.push_back(*outcome.id);
         node.heat.resize(places.size());
-        node.heat[place->second] = std::max(node.heat[place->second], heat_of(checked));
+        node.heat[place->second] = std::max(node.heat[place->second], heat_of(outcome));
       }
     }
   }
@@ -31,35 +29,36 @@ void fill_heat(Fleet& fleet) {
 }
 
 /// A quick or partial run among full ones, or a GPU that was left out, has a pass that says less.
-void note_gaps(Fleet& fleet, const Histories& like_cards) {
+void note_missing_figures(Fleet& fleet, const Histories& same_model) {
   std::map<const Series*, std::size_t, InOrder> counts;
-  for (const Sightings* history : like_cards) {
+  for (const CardRuns* history : same_model) {
     for (const Figure& figure : newest_card(*history).figures) ++counts[figure.series];
   }
   std::vector<const Series*> usual;
   for (const auto& [series, count] : counts) {
-    if (series->headline && 2 * count > like_cards.size()) usual.push_back(series);
+    if (series->headline && 2 * count > same_model.size()) usual.push_back(series);
   }
-  for (const Sightings* history : like_cards) {
+  for (const CardRuns* history : same_model) {
     const Card& card = newest_card(*history);
     // Its own verdict says so already.
     if (history->back().run->verdict > Verdict::warn) continue;
-    Strings lacking;
+    std::vector<FigureNotCompared> lacking;
     for (const Series* series : usual) {
       if (std::ranges::count(card.figures, series, &Figure::series) > 0) continue;
       const auto other = std::ranges::find_if(card.figures, [&](const Figure& each) {
         return each.series->check == series->check && each.series->metric == series->metric;
       });
-      lacking.push_back(series->check + ": " +
-                        (other == card.figures.end() ? "it was not measured"
-                                                     : difference(*series, *other->series)));
+      lacking.push_back({.series = series,
+                         .reason = other == card.figures.end()
+                                       ? Incomparable{.why = Incomparable::Why::not_measured}
+                                       : difference(*series, *other->series)});
     }
     if (lacking.empty()) continue;
     const Effect effect = lacking.size() == usual.size() ? Effect::skip : Effect::warn;
-    const std::string summary = fmt::format("{} of its peers' {} could not be compared.",
-                                            lacking.size(), count_text(usual.size(), "check"));
     fleet.notes.push_back(
-        {.finding = with_effect(finding("fleet.not_compared", summary, lacking), effect),
+        {.code = "fleet.not_compared",
+         .effect = effect,
+         .detail = ChecksNotCompared{.figures = std::move(lacking), .usual = usual.size()},
          .place = card.place});
   }
 }
@@ -72,9 +71,8 @@ void note_silent_nodes(Fleet& fleet, const Strings& expected) {
     if (silent.erase(name) == 0) silent.erase(split(name, '.').front());
   }
   for (const std::string& name : silent) {
-    fleet.notes.push_back({.finding = finding("fleet.no_result", "The node gave no result."),
-                           .place = {.hostname = name},
-                           .weight = fault_weight});
+    fleet.notes.push_back(
+        {.code = "fleet.no_result", .place = {.hostname = name}, .weight = fault_weight});
   }
 }
 
@@ -88,19 +86,17 @@ void note_nodes_without_peers(Fleet& fleet) {
     // Results of `doctor` have only settings and statuses to compare.
     const bool only_facts =
         fleet.nodes.size() > 1 && std::ranges::none_of(fleet.nodes, has_figures);
-    fleet.notes.push_back({.finding = only_facts ? finding("fleet.no_figures",
-                                                           "No result has a figure, so no "
-                                                           "GPU's speed was compared.")
-                                                 : finding("compare.nothing",
-                                                           "No figure has a peer to be "
-                                                           "compared with.")});
+    fleet.notes.push_back(only_facts
+                              ? Note{.code = "fleet.no_figures"}
+                              : Note{.code = "compare.nothing", .detail = NoFigureHasAPeer{}});
     return;
   }
   for (const FleetNode& node : fleet.nodes) {
     if (was_compared(node) || node.run->verdict > Verdict::warn) continue;
-    const Finding found = finding("fleet.no_peers", "None of the node's figures has a peer.");
-    fleet.notes.push_back({.finding = has_figures(node) ? found : with_effect(found, Effect::skip),
-                           .place = {.hostname = node.run->hostname}});
+    fleet.notes.push_back(
+        {.code = "fleet.no_peers",
+         .effect = has_figures(node) ? usual_effect("fleet.no_peers") : Effect::skip,
+         .place = {.hostname = node.run->hostname}});
   }
 }
 
@@ -109,26 +105,26 @@ void note_nodes_without_peers(Fleet& fleet) {
 Fleet survey_fleet(const Corpus& corpus, const Strings& expected_nodes) {
   Fleet fleet{.provenance = provenance_of(corpus.runs), .notes = unread_notes(corpus)};
   // Not joined on UUID: each node's result stands alone.
-  std::vector<Sightings> cards;
+  std::vector<CardRuns> cards;
   for (const Digest* run : newest_of_each_node(corpus, fleet.notes)) {
     fleet.nodes.push_back({.run = run});
     for (const Card& card : run->cards) cards.push_back({{.run = run, .card = &card}});
   }
   fill_heat(fleet);
   find_drift(fleet);
-  for (const Histories& like_cards : by_model(pointers_to(cards))) {
-    find_slow_cards(fleet, like_cards);
-    note_gaps(fleet, like_cards);
+  for (const Histories& same_model : by_model(pointers_to(cards))) {
+    find_slow_cards(fleet, same_model);
+    note_missing_figures(fleet, same_model);
   }
   note_nodes_without_peers(fleet);
   note_silent_nodes(fleet, expected_nodes);
-  settle(fleet.notes);
+  rank(fleet.notes);
   fleet.verdict = verdict_of(fleet.notes);
 
   std::unordered_map<std::string_view, Verdict> verdicts;
   for (const Note& note : fleet.notes) {
     Verdict& verdict = verdicts[note.place.hostname];
-    verdict = std::max(verdict, verdict_for(effect_of(note.finding)));
+    verdict = std::max(verdict, verdict_for(note.effect));
   }
   for (FleetNode& node : fleet.nodes) node.verdict = verdicts[node.run->hostname];
   return fleet;

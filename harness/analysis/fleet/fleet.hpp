@@ -19,34 +19,24 @@ constexpr auto names(Heat /*unused*/) {
 /// One figure over all cards of one model.
 struct Distribution {
   const Series* series = nullptr;
-  Crowd crowd;
+  Reference reference;
   std::size_t cards = 0;
   std::size_t nodes = 0;
   std::size_t slow_cards = 0;
   double lowest = 0;
   double highest = 0;
   /// The value beyond which a card is slow.
-  double bar = 0;
+  double threshold = 0;
   /// The median share of the physical limit; zero where none is known.
   double share = 0;
-  /// Equal steps over the values and the bar.
+  /// Equal steps over the values and the threshold.
   std::vector<int> histogram;
 };
 
-struct Cohort {
+struct ModelGroup {
   const Model* model = nullptr;
   std::size_t cards = 0;
   std::vector<Distribution> figures;
-};
-
-/// A value of a setting that is not the commonest among like nodes.
-struct Drift {
-  std::string setting;
-  std::string value;
-  std::string usual;
-  std::string model;
-  Strings hostnames;
-  std::size_t nodes = 0;
 };
 
 struct FleetNode {
@@ -55,7 +45,8 @@ struct FleetNode {
   Verdict verdict = Verdict::pass;
   /// By Fleet::checks.
   std::vector<Heat> heat;
-  /// The figure that comes nearest to its bar, or goes furthest beyond. Null if none was compared.
+  /// The figure that comes nearest to its threshold, or goes furthest beyond. Null if none was
+  /// compared.
   const Series* weakest = nullptr;
   double weakest_change = 0;
   double weakest_reach = 0;
@@ -65,7 +56,7 @@ struct Fleet {
   Provenance provenance;
   std::vector<FleetNode> nodes;
   Strings checks;
-  std::vector<Cohort> cohorts;
+  std::vector<ModelGroup> groups;
   std::vector<Drift> drifts;
   Notes notes;
   Verdict verdict = Verdict::incomplete;
@@ -82,8 +73,8 @@ std::vector<const Digest*> newest_of_each_node(const Corpus& corpus, Notes& note
 /// A note for a result that failed, is incomplete or warns.
 void note_own_verdict(const Digest& run, Notes& notes);
 void find_drift(Fleet& fleet);
-/// Adds the cohort, and marks its nodes.
-void find_slow_cards(Fleet& fleet, const Histories& like_cards);
+/// Adds the group, and marks its nodes.
+void find_slow_cards(Fleet& fleet, const Histories& same_model);
 /// Notes a figure that is low on most cards of a model.
 void judge_as_a_whole(const Model& model, const Distribution& figure, const Column& column,
                       Notes& notes);

@@ -1,9 +1,8 @@
-#include <fmt/format.h>
 
 #include <cmath>
 #include <span>
 
-#include "harness/analysis/digest/cause.hpp"
+#include "harness/analysis/digest/likely_causes.hpp"
 #include "harness/analysis/fleet/fleet.hpp"
 
 namespace gpuvet::analysis {
@@ -16,9 +15,9 @@ constexpr int histogram_steps = 40;
 Distribution describe(const Series* series, const Column& column, double deviations) {
   const Numbers& values = column.sample.values;
   Distribution figure{.series = series,
-                      .crowd = crowd_of(column.sample, {.noise = series->noise,
-                                                        .better = series->better,
-                                                        .deviations = deviations}),
+                      .reference = reference_of(column.sample, {.noise = series->noise,
+                                                                .better = series->better,
+                                                                .deviations = deviations}),
                       .cards = values.size(),
                       .nodes = column.sample.independent,
                       .lowest = std::ranges::min(values),
@@ -26,9 +25,9 @@ Distribution describe(const Series* series, const Column& column, double deviati
                       .share = column.shares.empty() ? 0 : quantile(column.shares, 0.5),
                       .histogram = std::vector<int>(histogram_steps)};
   const double sign = series->better == Better::lower ? 1 : -1;
-  figure.bar = figure.crowd.centre * std::exp(sign * figure.crowd.allowance);
-  const double start = std::min(figure.lowest, figure.bar);
-  const double width = std::max(figure.highest, figure.bar) - start;
+  figure.threshold = figure.reference.centre * std::exp(sign * figure.reference.allowance);
+  const double start = std::min(figure.lowest, figure.threshold);
+  const double width = std::max(figure.highest, figure.threshold) - start;
   for (const double value : values) {
     const double place = width > 0 && std::isfinite(width) ? (value - start) / width : 0;
     ++figure.histogram.at(
@@ -38,23 +37,24 @@ Distribution describe(const Series* series, const Column& column, double deviati
 }
 
 /// Judges one figure, a node at a time.
-class Sieve {
+class SlowCardFinder {
  public:
-  Sieve(Fleet& fleet, Distribution& figure, const Column& column)
+  SlowCardFinder(Fleet& fleet, Distribution& figure, const Column& column)
       : fleet_(&fleet), figure_(&figure), series_(figure.series), column_(&column) {}
 
   /// The cards from `first` up to `end` are those of one node.
   void judge_node(std::size_t first, std::size_t end) {
-    const double allowance = figure_->crowd.allowance;
+    const double allowance = figure_->reference.allowance;
     Numbers losses;
     for (std::size_t i = first; i < end; ++i) {
-      losses.push_back(loss_against(figure_->crowd, column_->sample.values[i], series_->better));
+      losses.push_back(
+          loss_against(figure_->reference, column_->sample.values[i], series_->better));
     }
     const auto worst = static_cast<std::size_t>(std::ranges::max_element(losses) - losses.begin());
     mark(first + worst, losses[worst]);
     if (losses[worst] <= allowance) return;
     const std::span values(column_->sample.values.data() + first, end - first);
-    // A card that just clears the bar does not make the fault its neighbours' own.
+    // A card that just clears the threshold does not make the fault its neighbours' own.
     if (losses.size() > 1 && quantile(losses, 0.5) > allowance &&
         std::ranges::min(losses) > allowance / 2) {
       figure_->slow_cards += losses.size();
@@ -73,11 +73,12 @@ class Sieve {
     FleetNode& node = *std::ranges::lower_bound(
         fleet_->nodes, column_->sources[card].run->hostname, {},
         [](const FleetNode& each) -> const std::string& { return each.run->hostname; });
-    const double reach = loss / figure_->crowd.allowance;
+    const double reach = loss / figure_->reference.allowance;
     if (node.weakest == nullptr || reach > node.weakest_reach) {
       node.weakest = series_;
       node.weakest_reach = reach;
-      node.weakest_change = log_of(column_->sample.values[card]) - log_of(figure_->crowd.centre);
+      node.weakest_change =
+          log_of(column_->sample.values[card]) - log_of(figure_->reference.centre);
     }
     if (reach <= 0.5) return;
     const auto place = std::ranges::find(fleet_->checks, series_->check) - fleet_->checks.begin();
@@ -86,25 +87,24 @@ class Sieve {
   }
 
   void note(std::size_t card, double value, std::size_t together) {
-    const Sighting& seen = column_->sources[card];
-    const Crowd& crowd = figure_->crowd;
+    const CardRun& seen = column_->sources[card];
+    const Reference& reference = figure_->reference;
     const bool of_node = together > 1 || !is_gpu(*seen.card);
-    Strings evidence = likely_causes(seen, column_->sources, series_->check, "on its peers");
-    evidence.push_back(fmt::format("among {}, the bar is {}", count_text(figure_->nodes, "node"),
-                                   amount_text(figure_->bar, series_->unit)));
-    const Finding found = finding(
-        of_node ? "fleet.slow_node" : "fleet.slow_gpu",
-        fmt::format("{} is {}{}, where its peers have {} ({}).", figure_name(*series_),
-                    amount_text(value, series_->unit),
-                    together > 1 ? fmt::format(" on all {} GPUs", together) : "",
-                    figure_text(crowd.centre), change_text(log_of(value) - log_of(crowd.centre))),
-        std::move(evidence));
+    const char* code = of_node ? "fleet.slow_node" : "fleet.slow_gpu";
     fleet_->notes.push_back(
-        {.finding = with_effect(found, std::min(effect_of(found), series_->noise.effect)),
+        {.code = code,
+         .effect = std::min(usual_effect(code), series_->noise.effect),
+         .detail = SlowCard{.series = series_,
+                            .value = value,
+                            .typical = reference.centre,
+                            .threshold = figure_->threshold,
+                            .nodes = figure_->nodes,
+                            .cards = together,
+                            .causes = likely_causes(seen, column_->sources, series_->check)},
          .place = of_node ? Place{.hostname = seen.run->hostname} : seen.card->place,
          .check = series_->check,
          .metric = series_->metric,
-         .weight = loss_against(crowd, value, series_->better)});
+         .weight = loss_against(reference, value, series_->better)});
   }
 
   Fleet* fleet_;
@@ -119,8 +119,8 @@ bool is_judged(const Series& series) {
 
 }  // namespace
 
-void find_slow_cards(Fleet& fleet, const Histories& like_cards) {
-  Columns columns = columns_by_card(like_cards);
+void find_slow_cards(Fleet& fleet, const Histories& same_model) {
+  Columns columns = columns_by_card(same_model);
   std::erase_if(columns, [](const auto& entry) { return !is_judged(*entry.first); });
   if (columns.empty()) return;
   double tests_per_node = 0;
@@ -129,18 +129,18 @@ void find_slow_cards(Fleet& fleet, const Histories& like_cards) {
         static_cast<double>(column.sources.size()) / static_cast<double>(column.sample.independent);
   }
   const double deviations = deviations_for(false_alarms_per_node / tests_per_node);
-  Cohort cohort{.model = model_of(like_cards), .cards = like_cards.size()};
+  ModelGroup group{.model = model_of(same_model), .cards = same_model.size()};
   for (const auto& [series, column] : columns) {
-    Distribution& figure = cohort.figures.emplace_back(describe(series, column, deviations));
-    judge_as_a_whole(*cohort.model, figure, column, fleet.notes);
+    Distribution& figure = group.figures.emplace_back(describe(series, column, deviations));
+    judge_as_a_whole(*group.model, figure, column, fleet.notes);
     if (figure.cards < 2) continue;
-    Sieve sieve(fleet, figure, column);
+    SlowCardFinder finder(fleet, figure, column);
     for (std::size_t first = 0, end = 0; first < figure.cards; first = end) {
       while (end < figure.cards && column.sources[end].run == column.sources[first].run) ++end;
-      sieve.judge_node(first, end);
+      finder.judge_node(first, end);
     }
   }
-  fleet.cohorts.push_back(std::move(cohort));
+  fleet.groups.push_back(std::move(group));
 }
 
 }  // namespace gpuvet::analysis

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <set>
 
@@ -19,25 +18,20 @@ const BaselineFigure* reference_for(const Model& model, const Series& series) {
 }
 
 bool most_are_below_their_floor(const Series* series, const Column& column) {
-  const auto below = std::ranges::count_if(column.sources, [&](const Sighting& seen) {
+  const auto below = std::ranges::count_if(column.sources, [&](const CardRun& seen) {
     const auto figure = std::ranges::find(seen.card->figures, series, &Figure::series);
     return figure->value < figure->floor;
   });
   return 2 * below > std::ssize(column.sources);
 }
 
-std::optional<Finding> slow_against_limit(const Model& model, const Distribution& figure,
-                                          const Column& column) {
+std::optional<Note> slow_against_limit(const Model& model, const Distribution& figure,
+                                       const Column& column) {
   const Series& series = *figure.series;
   if (figure.share <= 0) return std::nullopt;
-  Finding found =
-      finding("fleet.slow_as_a_whole",
-              fmt::format("{} reaches only {:.1f}% of the physical limit on the typical {}.",
-                          figure_name(series), 100 * figure.share, model_text(model)));
-  if (most_are_below_their_floor(&series, column)) {
-    found.evidence.emplace_back("most are below the policy's floor");
-    return found;
-  }
+  SlowModel detail{.series = &series, .model = &model, .share = figure.share};
+  Note note{.code = "fleet.slow_as_a_whole", .detail = detail};
+  if (most_are_below_their_floor(&series, column)) return note;
   const BaselineFigure* reference = reference_for(model, series);
   if (reference == nullptr) return std::nullopt;
   const double healthy = reference->value / reference->limit.value_or(1);
@@ -46,30 +40,33 @@ std::optional<Finding> slow_against_limit(const Model& model, const Distribution
   const double loss = log_of(healthy) - log_of(figure.share);
   const double tolerance = fixed_allowance(series.noise);
   if (loss <= (ours ? tolerance : 2 * tolerance)) return std::nullopt;
-  found.evidence.push_back(
-      fmt::format("healthy cards reach {:.1f}%: {}", 100 * healthy, reference->source));
-  return ours && loss > 2 * tolerance ? found : with_effect(found, Effect::warn);
+  detail.reference = reference;
+  detail.healthy_share = healthy;
+  note.detail = detail;
+  if (!ours || loss <= 2 * tolerance) note.effect = Effect::warn;
+  return note;
 }
 
 /// Where most nodes are slow, the sound ones stand out as fast.
-std::optional<Finding> slow_against_best(const Distribution& figure, const Column& column) {
+std::optional<Note> slow_against_best(const Distribution& figure, const Column& column) {
   const Series& series = *figure.series;
   Numbers fast;
   std::set<std::string> hostnames;
   for (std::size_t i = 0; i < figure.cards; ++i) {
     const double value = column.sample.values[i];
-    if (-loss_against(figure.crowd, value, series.better) <= figure.crowd.allowance) continue;
+    if (-loss_against(figure.reference, value, series.better) <= figure.reference.allowance)
+      continue;
     fast.push_back(value);
     hostnames.insert(column.sources[i].run->hostname);
   }
   if (10 * fast.size() < figure.cards) return std::nullopt;
-  const double best = quantile(fast, 0.5);
-  return finding(
-      "fleet.split",
-      fmt::format("{} is {} on most, but {} on {} of {} ({}).", figure_name(series),
-                  amount_text(figure.crowd.centre, series.unit), figure_text(best), fast.size(),
-                  figure.cards, change_text(log_of(best) - log_of(figure.crowd.centre))),
-      {"the better ones are in " + some_of({hostnames.begin(), hostnames.end()})});
+  return Note{.code = "fleet.split",
+              .detail = SplitFleet{.series = &series,
+                                   .typical = figure.reference.centre,
+                                   .best = quantile(fast, 0.5),
+                                   .better_cards = fast.size(),
+                                   .cards = figure.cards,
+                                   .better_hostnames = {hostnames.begin(), hostnames.end()}}};
 }
 
 }  // namespace
@@ -77,19 +74,19 @@ std::optional<Finding> slow_against_best(const Distribution& figure, const Colum
 void judge_as_a_whole(const Model& model, const Distribution& figure, const Column& column,
                       Notes& notes) {
   if (figure.series->noise.effect < Effect::fail) return;
-  for (const auto& found :
+  for (std::optional<Note> found :
        {slow_against_limit(model, figure, column), slow_against_best(figure, column)}) {
     // One check's figures fall together.
     if (!found || std::ranges::any_of(notes, [&](const Note& said) {
           return said.check == figure.series->check && said.metric != figure.series->metric &&
-                 said.finding.code == found->code && effect_of(said.finding) >= effect_of(*found);
+                 said.code == found->code && said.effect >= found->effect;
         })) {
       continue;
     }
-    notes.push_back({.finding = *found,
-                     .check = figure.series->check,
-                     .metric = figure.series->metric,
-                     .weight = 2 * fault_weight});
+    found->check = figure.series->check;
+    found->metric = figure.series->metric;
+    found->weight = 2 * fault_weight;
+    notes.push_back(std::move(*found));
   }
 }
 

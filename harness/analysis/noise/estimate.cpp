@@ -32,20 +32,21 @@ double deviation_to_use(double expected, bool known, Numbers residuals, double a
 }
 
 Call call_for(const Estimate& estimate, Better better) {
-  // The interval is wide, to hold for hundreds of figures at once. One of up to this many gaps
-  // is about one gap wide at the 90% that is usual for a single figure.
+  // The interval is wide, to hold for hundreds of figures at once. One of up to this many times
+  // the least difference is about as wide as that at the 90% that is usual for a single figure.
   constexpr double widest_for_same = 2.5;
   const double size = std::abs(estimate.change);
-  if (size < estimate.gap) {
-    return estimate.margin <= widest_for_same * estimate.gap ? Call::same : Call::undecided;
+  if (size < estimate.least_difference) {
+    return estimate.margin <= widest_for_same * estimate.least_difference ? Call::same
+                                                                          : Call::undecided;
   }
   if (size <= estimate.margin) return Call::undecided;
   if (better == Better::none) return Call::changed;
   return loss_of(estimate.change, better) > 0 ? Call::worse : Call::better;
 }
 
-Estimate between(const Sample& before, const Sample& after, const Yardstick& by, double expected,
-                 double gap) {
+Estimate between(const Sample& before, const Sample& after, const Criteria& by, double expected,
+                 double least_difference) {
   const Numbers earlier = logs_of(before.values);
   const Numbers later = logs_of(after.values);
   Numbers residuals = residuals_of(earlier);
@@ -53,7 +54,9 @@ Estimate between(const Sample& before, const Sample& after, const Yardstick& by,
   const double deviation =
       deviation_to_use(expected, by.noise.known, std::move(residuals),
                        std::max(before.repeat_deviation, after.repeat_deviation));
-  Estimate estimate{.before = mid_mean(before.values), .after = mid_mean(after.values), .gap = gap};
+  Estimate estimate{.before = mid_mean(before.values),
+                    .after = mid_mean(after.values),
+                    .least_difference = least_difference};
   estimate.change = log_of(estimate.after) - log_of(estimate.before);
   estimate.margin =
       by.deviations * deviation *
@@ -70,22 +73,22 @@ double deviations_for_tests(std::size_t tests) {
   return tests <= covered_by_least ? least : deviations_for(0.01 / static_cast<double>(tests));
 }
 
-Estimate between_runs(const Sample& before, const Sample& after, const Yardstick& by) {
-  return between(before, after, by, by.noise.run, by.noise.run_gap);
+Estimate between_runs(const Sample& before, const Sample& after, const Criteria& by) {
+  return between(before, after, by, by.noise.run, by.noise.run_least_difference);
 }
 
-Estimate between_cards(const Sample& before, const Sample& after, const Yardstick& by) {
-  return between(before, after, by, by.noise.card, by.noise.card_gap);
+Estimate between_cards(const Sample& before, const Sample& after, const Criteria& by) {
+  return between(before, after, by, by.noise.card, by.noise.card_least_difference);
 }
 
-Estimate over_nodes(double before, const Numbers& changes, const Yardstick& by) {
+Estimate over_nodes(double before, const Numbers& changes, const Criteria& by) {
   const double expected = by.noise.run * std::numbers::sqrt2;
   const double deviation = deviation_to_use(expected, by.noise.known, residuals_of(changes), 0);
   Estimate estimate{
       .before = before,
       .change = mid_mean(changes),
       .margin = by.deviations * deviation * std::sqrt(variance_of_centre(changes.size())),
-      .gap = by.noise.run_gap};
+      .least_difference = by.noise.run_least_difference};
   estimate.after = before * std::exp(estimate.change);
   estimate.call = call_for(estimate, by.better);
   return estimate;
@@ -93,10 +96,10 @@ Estimate over_nodes(double before, const Numbers& changes, const Yardstick& by) 
 
 double fixed_allowance(const Noise& noise) {
   constexpr double deviations = 5;
-  return std::max(noise.card_gap, deviations * noise.card);
+  return std::max(noise.card_least_difference, deviations * noise.card);
 }
 
-double allowance_in_group(const Sample& group, double deviation, const Yardstick& by) {
+double allowance_in_group(const Sample& group, double deviation, const Criteria& by) {
   const Noise& noise = by.noise;
   if (group.independent < enough_values) return fixed_allowance(noise);
   // A few nodes can be alike by chance, so the known deviation has the weight of a few more.
@@ -107,7 +110,7 @@ double allowance_in_group(const Sample& group, double deviation, const Yardstick
   // Student's correction, to first order, for a deviation that is itself an estimate.
   const double freedom = std::min(static_cast<double>(group.values.size()), 3 * nodes) + weight;
   const double z = by.deviations;
-  return std::max(noise.card_gap,
+  return std::max(noise.card_least_difference,
                   z * (1 + (((z * z) + 1) / (4 * freedom))) * std::max(deviation, blended));
 }
 

@@ -43,7 +43,8 @@ struct Estimate {
   /// The logarithm of after over before, and the half-width of its interval.
   double change = 0;
   double margin = 0;
-  double gap = 0;
+  /// The smallest change that matters.
+  double least_difference = 0;
   Call call = Call::same;
 };
 
@@ -52,21 +53,21 @@ struct Estimate {
 double deviations_for_tests(std::size_t tests);
 
 /// What a figure is judged by.
-struct Yardstick {
+struct Criteria {
   Noise noise;
   Better better = Better::higher;
   double deviations = deviations_for_tests(1);
 };
 
-Estimate between_runs(const Sample& before, const Sample& after, const Yardstick& by);
-Estimate between_cards(const Sample& before, const Sample& after, const Yardstick& by);
+Estimate between_runs(const Sample& before, const Sample& after, const Criteria& by);
+Estimate between_cards(const Sample& before, const Sample& after, const Criteria& by);
 /// From the change of each of several nodes, as logarithms.
-Estimate over_nodes(double before, const Numbers& changes, const Yardstick& by);
+Estimate over_nodes(double before, const Numbers& changes, const Criteria& by);
 
 /// How far below a few peers one card may lie.
 double fixed_allowance(const Noise& noise);
 /// How far below a group's centre one card may lie, for the group's `deviation` as it was seen.
-double allowance_in_group(const Sample& group, double deviation, const Yardstick& by);
+double allowance_in_group(const Sample& group, double deviation, const Criteria& by);
 
 /// Positive for a change for the worse. Where neither way is better, any change is.
 double loss_of(double change, Better better);

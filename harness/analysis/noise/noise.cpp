@@ -46,8 +46,8 @@ Noise noise_of(const std::vector<NoiseRule>& site, const std::string& check,
   const auto card = first(&NoiseRule::card_percent);
   return {.run = log_of_percent(run.value_or(1.5)),
           .card = log_of_percent(card.value_or(2)),
-          .run_gap = log_of_percent(first(&NoiseRule::run_gap_percent).value_or(2)),
-          .card_gap = log_of_percent(first(&NoiseRule::card_gap_percent).value_or(4)),
+          .run_least_difference = log_of_percent(first(&NoiseRule::run_gap_percent).value_or(2)),
+          .card_least_difference = log_of_percent(first(&NoiseRule::card_gap_percent).value_or(4)),
           .effect = first(&NoiseRule::effect).value_or(Effect::fail),
           .known = run || card};
 }

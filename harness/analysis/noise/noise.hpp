@@ -14,8 +14,8 @@ struct Noise {
   /// Standard deviations: between runs on one card, and between cards of one model.
   double run = 0;
   double card = 0;
-  double run_gap = 0;
-  double card_gap = 0;
+  double run_least_difference = 0;
+  double card_least_difference = 0;
   /// What a change for the worse does to the verdict.
   Effect effect = Effect::fail;
   /// False where no rule names the figure. The deviations are then guesses, and give way to

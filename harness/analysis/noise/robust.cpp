@@ -58,26 +58,28 @@ double deviation_of_residuals(Numbers residuals) {
   return residuals.empty() ? 0 : 1.4826 * quantile(std::move(residuals), 0.5);
 }
 
-Bulk bulk_of(Numbers values) {
+Inliers inliers_of(Numbers values) {
   std::ranges::sort(values);
   const Sorted half = tightest_half(values);
   // Half of a normal distribution spans 1.349 deviations.
-  Bulk bulk{.centre = half[half.size() / 2], .deviation = (half.back() - half.front()) / 1.349};
+  Inliers inliers{.centre = half[half.size() / 2],
+                  .deviation = (half.back() - half.front()) / 1.349};
   // Wide enough to grow from a start that is too tight, as that of a few values often is.
   constexpr double reach = 3.5;
   std::size_t size = 0;
   for (int round = 0; round < 50; ++round) {
-    const Sorted body(std::ranges::lower_bound(values, bulk.centre - (reach * bulk.deviation)),
-                      std::ranges::upper_bound(values, bulk.centre + (reach * bulk.deviation)));
+    const Sorted body(
+        std::ranges::lower_bound(values, inliers.centre - (reach * inliers.deviation)),
+        std::ranges::upper_bound(values, inliers.centre + (reach * inliers.deviation)));
     if (body.size() == size || body.size() < 2) break;
     size = body.size();
     const double middle = mean(body);
     double squares = 0;
     for (const double value : body) squares += (value - middle) * (value - middle);
-    bulk = {.centre = body[size / 2],
-            .deviation = std::sqrt(squares / static_cast<double>(size - 1))};
+    inliers = {.centre = body[size / 2],
+               .deviation = std::sqrt(squares / static_cast<double>(size - 1))};
   }
-  return bulk;
+  return inliers;
 }
 
 double deviations_for(double chance) {

@@ -23,14 +23,14 @@ double mid_mean(Numbers values);
 double deviation_of_residuals(Numbers residuals);
 
 /// The main body of some values.
-struct Bulk {
+struct Inliers {
   double centre = 0;
   double deviation = 0;
 };
 
 /// Sets far values aside until none is left to set aside. Of two equal halves, the higher is
 /// taken as the body: pass values for which higher is better.
-Bulk bulk_of(Numbers values);
+Inliers inliers_of(Numbers values);
 
 /// The number of deviations that a normal value exceeds, on one side, with this chance.
 double deviations_for(double chance);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "harness/analysis/baseline/baseline.hpp"
+#include "harness/apps/cli/baselines.hpp"
 #include "harness/apps/cli/inputs.hpp"
 #include "harness/apps/cli/output.hpp"
 #include "harness/base/encoding.hpp"
@@ -56,12 +57,11 @@ int fleet(const Arguments& arguments, const Catalogue& catalogue) {
 int baseline(const Arguments& arguments, const Catalogue& catalogue) {
   analysis::Pool pool(site_noise(arguments, catalogue));
   const analysis::Corpus corpus = load_corpus(arguments.files, arguments, catalogue, pool);
-  const Baseline distilled = analysis::distil(corpus);
-  deliver(to_json_document(distilled), arguments.output);
-  const BaselineOrigin& origin = distilled.origin;
-  if (!origin.left_out.empty())
-    tell("left out:\n  " + analysis::some_of(origin.left_out, 10, "\n  "));
-  for (const BaselineModel& model : distilled.models) {
+  const Baseline made = baseline_of(corpus);
+  deliver(to_json_document(made), arguments.output);
+  const BaselineOrigin& origin = made.origin;
+  if (!origin.left_out.empty()) tell("left out:\n  " + some_of(origin.left_out, 10, "\n  "));
+  for (const BaselineModel& model : made.models) {
     tell(fmt::format("the baseline has {} of {}", count_text(model.figures.size(), "figure"),
                      model.name));
   }

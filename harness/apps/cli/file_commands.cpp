@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "harness/analysis/baseline/baseline.hpp"
+#include "harness/apps/cli/baselines.hpp"
 #include "harness/apps/cli/conclusion.hpp"
 #include "harness/apps/cli/inputs.hpp"
 #include "harness/apps/cli/output.hpp"
@@ -41,7 +42,7 @@ int judge_again(Result result, const Arguments& arguments, const Catalogue& cata
   const auto stored_baseline = policy.baseline;
   if (!arguments.policy.empty()) policy = load_policy(arguments.policy, catalogue);
   policy.baseline =
-      arguments.baseline.empty() ? stored_baseline : analysis::load_baseline(arguments.baseline);
+      arguments.baseline.empty() ? stored_baseline : load_baseline(arguments.baseline);
   if (arguments.expected_gpus) result.run.expected_gpus = arguments.expected_gpus;
   if (arguments.expected_gpus || !policy.gpu_count) policy.gpu_count = result.run.expected_gpus;
   result = gpuvet::judge(std::move(result), policy, catalogue);

@@ -105,10 +105,10 @@ class Folder {
 Verdict tell_of_gaps(const Result& result, const std::string& path) {
   Verdict verdict = Verdict::pass;
   for (const Record& record : result.checks) {
-    for (const Finding& gap : record.findings) {
+    for (const Finding& missing : record.findings) {
       const Gpu* gpu = gpu_of(result, record);
       tell(fmt::format("{}: {}: {} ({})", path, gpu != nullptr ? gpu->uuid : result.node.hostname,
-                       gap.summary, join(gap.evidence, "; ")));
+                       missing.summary, join(missing.evidence, "; ")));
       verdict = Verdict::incomplete;
     }
   }

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "harness/analysis/baseline/baseline.hpp"
+#include "harness/apps/cli/baselines.hpp"
 #include "harness/apps/cli/commands.hpp"
 #include "harness/apps/cli/conclusion.hpp"
 #include "harness/apps/cli/output.hpp"
@@ -100,7 +101,7 @@ RunOptions run_options(const Arguments& arguments, const Catalogue& catalogue) {
 int run(const Arguments& arguments, const Catalogue& catalogue) {
   RunOptions options = run_options(arguments, catalogue);
   if (!arguments.baseline.empty()) {
-    options.policy.baseline = analysis::load_baseline(arguments.baseline);
+    options.policy.baseline = load_baseline(arguments.baseline);
   }
   const Conclusion conclusion(arguments);
   Interrupts interrupts;

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "harness/analysis/baseline/baseline.hpp"
+#include "harness/apps/cli/baselines.hpp"
 #include "harness/base/enum_names.hpp"
 #include "harness/base/files.hpp"
 #include "harness/base/input_error.hpp"
@@ -84,7 +85,7 @@ int run_tests() {
   // Each test runs one check, so each would lack all the others.
   policy.required_checks.clear();
   if (const std::string path = variable("GPUVET_BASELINE"); !path.empty()) {
-    policy.baseline = analysis::load_baseline(path);
+    policy.baseline = load_baseline(path);
   }
   for (const Descriptor& check : checks) {
     if (!is_default(check)) continue;

@@ -10,7 +10,7 @@
 namespace gpuvet {
 namespace {
 
-constexpr auto nowhere = std::string_view::npos;
+constexpr auto not_found = std::string_view::npos;
 
 /// Just past the string or the comment that starts at `at`, or else past that letter. One that
 /// never ends reaches to the end of the text.
@@ -31,7 +31,7 @@ std::size_t end_of_object(std::string_view text, std::size_t at) {
     if (text[at] == '{') ++depth;
     if (text[at] == '}' && --depth == 0) return at + 1;
   }
-  return nowhere;
+  return not_found;
 }
 
 }  // namespace
@@ -39,13 +39,13 @@ std::size_t end_of_object(std::string_view text, std::size_t at) {
 std::string json_among_lines(std::string whole, const std::string& key, const std::string& source) {
   const std::string quoted = '"' + key + '"';
   const auto found = whole.find(quoted);
-  if (found == nowhere) return whole;
+  if (found == not_found) return whole;
   const auto line_break = whole.rfind("\n{", found);
-  if (line_break == nowhere && !whole.starts_with('{')) return whole;
-  const std::size_t start = line_break == nowhere ? 0 : line_break + 1;
+  if (line_break == not_found && !whole.starts_with('{')) return whole;
+  const std::size_t start = line_break == not_found ? 0 : line_break + 1;
   const std::size_t end = std::min(end_of_object(whole, start), whole.size());
   if (end < found) return whole;
-  if (whole.find(quoted, end) != nowhere) {
+  if (whole.find(quoted, end) != not_found) {
     throw InputError(
         fmt::format("{}: holds two documents with {}; give each a file", source, quoted));
   }

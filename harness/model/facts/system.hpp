@@ -59,7 +59,7 @@ struct KernelModule {
   Strings other_kernels;
   /// The newest installed kernel, if it is not the running one and lacks the module.
   std::string next_kernel_without;
-  /// The line of modprobe.d or of the kernel's command line that bars the module.
+  /// The line of modprobe.d or of the kernel's command line that blocks the module.
   std::string barred_by;
   /// The installer's or DKMS's log, and its errors.
   Strings build_log;

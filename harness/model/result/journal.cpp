@@ -16,7 +16,7 @@
 namespace gpuvet {
 namespace {
 
-constexpr std::string_view marker = "{\"gpuvet_journal\":1}\n";
+constexpr std::string_view journal_marker = "{\"gpuvet_journal\":1}\n";
 
 }  // namespace
 
@@ -55,7 +55,7 @@ void Journal::append(std::string_view text) {
 
 void Journal::begin(const Result& planned) {
   begun_ = true;
-  append(std::string(marker) + to_json_line(planned));
+  append(std::string(journal_marker) + to_json_line(planned));
 }
 
 void Journal::add(const Record& finished) {
@@ -73,7 +73,7 @@ void Journal::remove() {
 }
 
 bool is_journal(std::string_view text) {
-  return text.starts_with(marker);
+  return text.starts_with(journal_marker);
 }
 
 Result replay_journal(std::string_view text, const std::string& source) {

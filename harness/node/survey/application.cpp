@@ -38,9 +38,9 @@ std::string toolkit_of(std::string_view fatbin, const DeviceCode& code) {
   return writer == toolkits.end() ? "" : writer->cuda;
 }
 
-class Examiner {
+class BinaryInspector {
  public:
-  Examiner(const Root& root, const Loader& loader) : root_(&root), loader_(&loader) {}
+  BinaryInspector(const Root& root, const Loader& loader) : root_(&root), loader_(&loader) {}
 
   /// The file and all that it needs, as one component for each that uses CUDA. If none does, one
   /// that says so.
@@ -161,7 +161,7 @@ void examine_python(const Root& root, const Environment& environment, const Load
     found.components.push_back(pytorch(root, loader, folder_of(file), own));
   }
   if (const std::string file = first("caffe/_caffe*.so"); !file.empty()) {
-    std::ranges::copy(Examiner(root, loader).components("Caffe", file, own),
+    std::ranges::copy(BinaryInspector(root, loader).components("Caffe", file, own),
                       std::back_inserter(found.components));
   }
   for (const std::string package : {"nvidia_ml_py", "pynvml"}) {
@@ -179,7 +179,7 @@ Application examine_application(const Root& root, const Environment& environment
   if (found.python) {
     examine_python(root, environment, loader, found);
   } else {
-    found.components = Examiner(root, loader).components(name_in(path), path, {});
+    found.components = BinaryInspector(root, loader).components(name_in(path), path, {});
   }
   return found;
 }

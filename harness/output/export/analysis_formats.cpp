@@ -4,6 +4,7 @@
 
 #include "harness/base/enum_names.hpp"
 #include "harness/output/export/formats.hpp"
+#include "harness/output/report/note_text.hpp"
 
 namespace gpuvet::exports {
 namespace {
@@ -20,29 +21,30 @@ std::string index_text(const analysis::Place& place) {
 
 void add_findings(Gauges& gauges, const std::string& name, const analysis::Notes& notes) {
   for (const Note& note : notes) {
-    if (effect_of(note.finding) < Effect::warn) continue;
+    if (note.effect < Effect::warn) continue;
     gauges.add(name, "A finding: 1 warns, 2 is incomplete, 3 fails.",
                {{"hostname", note.place.hostname},
                 {"gpu", index_text(note.place)},
                 {"uuid", note.place.gpu},
                 {"check", note.check},
-                {"code", note.finding.code}},
-               static_cast<int>(verdict_for(effect_of(note.finding))));
+                {"code", note.code}},
+               static_cast<int>(verdict_for(note.effect)));
   }
 }
 
 void add_note(TestCase& test, const Note& note) {
-  if (test.message.empty()) test.message = note.finding.summary;
-  test.effect = std::max(test.effect, effect_of(note.finding));
-  test.text += finding_lines(note.finding);
+  const Finding found = finding_of(note);
+  if (test.message.empty()) test.message = found.summary;
+  test.effect = std::max(test.effect, note.effect);
+  test.text += finding_lines(found);
 }
 
 std::string subject_of(const Pairing& pairing) {
   return pairing.place.hostname.empty() ? "all" : place_text(pairing.place);
 }
 
-double if_measured(double value, const analysis::Extent& extent) {
-  return extent.count > 0 ? value : NAN;
+double if_measured(double value, const analysis::ValueRange& range) {
+  return range.count > 0 ? value : NAN;
 }
 
 }  // namespace
@@ -50,8 +52,7 @@ double if_measured(double value, const analysis::Extent& extent) {
 std::string as_junit(const analysis::Comparison& comparison) {
   std::map<std::pair<std::string, std::string>, TestCase> by_name;
   for (const Note& note : comparison.notes) {
-    const std::string name =
-        note.check.empty() ? note.finding.code : note.check + " " + note.metric;
+    const std::string name = note.check.empty() ? note.code : note.check + " " + note.metric;
     add_note(by_name[{note.place.hostname.empty() ? "all" : place_text(note.place), trim(name)}],
              note);
   }
@@ -62,7 +63,8 @@ std::string as_junit(const analysis::Comparison& comparison) {
       const Call call = change.estimate.call;
       const bool judged = call != Call::not_comparable && call != Call::side_by_side;
       if (!judged && test.effect <= Effect::warn) test.effect = Effect::not_applicable;
-      if (test.message.empty()) test.message = trim(name_of(call) + " " + change.reason);
+      if (test.message.empty())
+        test.message = trim(name_of(call) + " " + reason_text(change.reason));
       if (!judged) continue;
       test.text +=
           fmt::format("{}: {} ({})\n", name_of(call), analysis::change_text(change.estimate.change),
@@ -123,17 +125,17 @@ std::string as_prometheus(const analysis::Fleet& fleet) {
     gauges.add("fleet_node_status", "0 passes, 1 warns, 2 is incomplete, 3 fails.",
                {{"hostname", node.run->hostname}}, static_cast<int>(node.verdict));
   }
-  for (const analysis::Cohort& cohort : fleet.cohorts) {
-    for (const analysis::Distribution& figure : cohort.figures) {
+  for (const analysis::ModelGroup& group : fleet.groups) {
+    for (const analysis::Distribution& figure : group.figures) {
       const analysis::Series& series = *figure.series;
       const Gauges::Labels labels{
-          {"model", model_text(*cohort.model)},
+          {"model", model_text(*group.model)},
           {"check", series.check},
           {"metric", series.metric},
           {"method", fmt::format("v{} {}", series.version, series.parameters)},
           {"unit", series.unit}};
-      gauges.add("fleet_typical", "The centre of a figure.", labels, figure.crowd.centre);
-      gauges.add("fleet_slow_gpus", "The GPUs beyond its bar.", labels,
+      gauges.add("fleet_typical", "The centre of a figure.", labels, figure.reference.centre);
+      gauges.add("fleet_slow_gpus", "The GPUs beyond its threshold.", labels,
                  static_cast<double>(figure.slow_cards));
     }
   }
@@ -154,14 +156,14 @@ std::string as_csv(const analysis::Comparison& comparison) {
            pairing.after_model->name, name_of(pairing.basis), change.series->check,
            change.series->metric, change.series->unit, if_measured(estimate.before, change.before),
            if_measured(estimate.after, change.after), percent_of(moved), percent_of(moved - margin),
-           percent_of(moved + margin), name_of(estimate.call), change.reason});
+           percent_of(moved + margin), name_of(estimate.call), reason_text(change.reason)});
     }
   }
   // A lost GPU has no figure, and must not be missed for it.
   for (const Note& note : comparison.notes) {
     csv.add({note.place.hostname, index_text(note.place), note.place.gpu, "", "finding", note.check,
-             note.metric, "", NAN, NAN, NAN, NAN, NAN, name_of(effect_of(note.finding)),
-             note.finding.code + ": " + note.finding.summary});
+             note.metric, "", NAN, NAN, NAN, NAN, NAN, name_of(note.effect),
+             note.code + ": " + finding_of(note).summary});
   }
   return csv.text();
 }
@@ -169,9 +171,9 @@ std::string as_csv(const analysis::Comparison& comparison) {
 std::string as_csv(const analysis::Fleet& fleet) {
   Csv csv("hostname,gpu,uuid,effect,code,check,metric,summary,evidence");
   for (const Note& note : fleet.notes) {
-    csv.add({note.place.hostname, index_text(note.place), note.place.gpu,
-             name_of(effect_of(note.finding)), note.finding.code, note.check, note.metric,
-             note.finding.summary, join(note.finding.evidence, " | ")});
+    const Finding found = finding_of(note);
+    csv.add({note.place.hostname, index_text(note.place), note.place.gpu, name_of(note.effect),
+             note.code, note.check, note.metric, found.summary, join(found.evidence, " | ")});
   }
   for (const analysis::FleetNode& node : fleet.nodes) {
     if (node.verdict == Verdict::pass)

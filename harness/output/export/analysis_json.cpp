@@ -3,6 +3,7 @@
 #include "harness/base/json/encode.hpp"
 #include "harness/model/result/result_fields.hpp"
 #include "harness/output/export/formats.hpp"
+#include "harness/output/report/note_text.hpp"
 
 /// docs/compare.md describes the keys.
 namespace gpuvet::exports {
@@ -33,7 +34,7 @@ void write_place(Writer& field, const analysis::Place& place) {
 }
 
 void write_note(Writer& field, const analysis::Note& note) {
-  field.object = json::encode(note.finding);
+  field.object = json::encode(finding_of(note));
   write_place(field, note.place);
   field("check", note.check, if_any);
   field("metric", note.metric, if_any);
@@ -56,19 +57,19 @@ Json json_of(const analysis::Provenance& from) {
 }
 
 void write_side(Writer& field, const std::string& side, double value,
-                const analysis::Extent& extent) {
-  if (extent.count == 0) return;
+                const analysis::ValueRange& range) {
+  if (range.count == 0) return;
   field(side.c_str(), value);
-  field((side + "_count").c_str(), extent.count);
-  if (extent.count > 1) field((side + "_p10_p90").c_str(), std::vector{extent.low, extent.high});
-  field((side + "_percent_of_limit").c_str(), 100 * extent.share, if_any);
+  field((side + "_count").c_str(), range.count);
+  if (range.count > 1) field((side + "_p10_p90").c_str(), std::vector{range.low, range.high});
+  field((side + "_percent_of_limit").c_str(), 100 * range.share, if_any);
 }
 
 void write_change(Writer& field, const analysis::Change& change) {
   const analysis::Estimate& estimate = change.estimate;
   write_series(field, *change.series);
   field("call", estimate.call);
-  field("reason", change.reason, if_any);
+  field("reason", reason_text(change.reason), if_any);
   write_side(field, "before", estimate.before, change.before);
   write_side(field, "after", estimate.after, change.after);
   if (estimate.call == Call::not_comparable) return;
@@ -77,7 +78,7 @@ void write_change(Writer& field, const analysis::Change& change) {
   field("change_percent", percent_of(estimate.change));
   field("interval_percent", std::vector{percent_of(estimate.change - estimate.margin),
                                         percent_of(estimate.change + estimate.margin)});
-  field("gap_percent", percent_of(estimate.gap));
+  field("gap_percent", percent_of(estimate.least_difference));
 }
 
 void write_pairing(Writer& field, const analysis::Pairing& pairing) {
@@ -92,9 +93,9 @@ void write_pairing(Writer& field, const analysis::Pairing& pairing) {
 
 void write_stack_change(Writer& field, const analysis::StackChange& change) {
   field("setting", change.setting);
-  field("before", change.before);
-  field("after", change.after);
-  field("places", change.places);
+  field("before", values_text(change, change.before));
+  field("after", values_text(change, change.after));
+  field("places", places_text(change.places));
 }
 
 void write_distribution(Writer& field, const analysis::Distribution& figure) {
@@ -103,19 +104,19 @@ void write_distribution(Writer& field, const analysis::Distribution& figure) {
   field("parameters", figure.series->parameters);
   field("gpus", figure.cards);
   field("nodes", figure.nodes);
-  field("typical", figure.crowd.centre);
+  field("typical", figure.reference.centre);
   field("percent_of_limit", 100 * figure.share, if_any);
-  field("deviation_percent", percent_of(figure.crowd.deviation));
+  field("deviation_percent", percent_of(figure.reference.deviation));
   field("lowest", figure.lowest);
   field("highest", figure.highest);
-  field("bar", figure.bar);
+  field("bar", figure.threshold);
   field("slow_gpus", figure.slow_cards);
 }
 
-void write_cohort(Writer& field, const analysis::Cohort& cohort) {
-  field("model", model_text(*cohort.model));
-  field("gpus", cohort.cards);
-  field.object["figures"] = list_of(cohort.figures, write_distribution);
+void write_group(Writer& field, const analysis::ModelGroup& group) {
+  field("model", model_text(*group.model));
+  field("gpus", group.cards);
+  field.object["figures"] = list_of(group.figures, write_distribution);
 }
 
 void write_drift(Writer& field, const analysis::Drift& drift) {
@@ -159,7 +160,7 @@ std::string as_json(const analysis::Fleet& fleet) {
   Json json = head_of("fleet", fleet.verdict, fleet.notes);
   json["results"] = fleet.provenance.results;
   json["drift"] = list_of(fleet.drifts, write_drift);
-  json["groups"] = list_of(fleet.cohorts, write_cohort);
+  json["groups"] = list_of(fleet.groups, write_group);
   json["nodes"] = list_of(fleet.nodes, write_node);
   return indented_text(json);
 }

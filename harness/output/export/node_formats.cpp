@@ -32,7 +32,7 @@ TestCase case_of(const Record& record) {
   }
   for (const Finding& each : record.findings) test.text += finding_lines(each);
   for (const Metric& metric : record.metrics) {
-    test.text += metric.name + ": " + analysis::amount_text(metric.value, metric.unit) + '\n';
+    test.text += metric.name + ": " + amount_text(metric.value, metric.unit) + '\n';
   }
   return test;
 }

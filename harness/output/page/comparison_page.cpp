@@ -6,6 +6,7 @@
 #include "harness/base/escape.hpp"
 #include "harness/base/sorting.hpp"
 #include "harness/output/page/drawings.hpp"
+#include "harness/output/report/labels.hpp"
 
 namespace gpuvet::page {
 namespace {
@@ -29,8 +30,8 @@ Status tone_of(const Change& change) {
   return call == Call::same || call == Call::better ? Status::pass : Status::skip;
 }
 
-Cell value_cell(double value, const analysis::Extent& extent) {
-  if (extent.count == 0) return {};
+Cell value_cell(double value, const analysis::ValueRange& range) {
+  if (range.count == 0) return {};
   return {.text = figure_text(value), .order = value};
 }
 
@@ -42,7 +43,7 @@ Row row_of(const Change& change, const Pairing& pairing, bool brief) {
                     value_cell(estimate.after, change.after),
                     {.text = series.unit}},
           .quiet = estimate.call != Call::not_comparable && estimate.call != Call::side_by_side &&
-                   std::abs(estimate.change) < estimate.gap};
+                   std::abs(estimate.change) < estimate.least_difference};
   row.quiet = row.quiet || series.noise.effect == Effect::info;
   const bool has_news = is_loss(estimate.call) || estimate.call == Call::better;
   row.minor = series.noise.effect == Effect::info || (!has_news && (brief || !series.headline));
@@ -59,17 +60,18 @@ Row row_of(const Change& change, const Pairing& pairing, bool brief) {
     const double loss = analysis::loss_of(estimate.change, series.better);
     add({.text = analysis::change_text(estimate.change), .order = estimate.change});
     add({.text = interval_text(estimate), .order = estimate.margin});
-    add({.order = loss / estimate.gap, .drawing = interval(estimate, tone_of(change))});
+    add({.order = loss / estimate.least_difference,
+         .drawing = interval(estimate, tone_of(change))});
     add({.drawing = change.before.count + change.after.count > 2 ? ranges(change) : Drawing{}});
     row.cells.push_back({.text = call_text(estimate.call),
                          .order = static_cast<int>(estimate.call),
                          .tone = tone_of(change)});
   }
-  row.cells.push_back({.text = change.reason});
+  row.cells.push_back({.text = reason_text(change.reason)});
   return row;
 }
 
-std::string tally(const std::vector<const Pairing*>& pairings) {
+std::string counts_text(const std::vector<const Pairing*>& pairings) {
   std::map<Call, std::size_t> counts;
   for (const Pairing* pairing : pairings) {
     for (const Change& change : pairing->changes) {
@@ -99,7 +101,7 @@ Table table_of(const Pairing& pairing, bool among_others) {
   Table table{
       .title = title_of(pairing),
       .remark = fmt::format("{}; {}.", bases.at(static_cast<std::size_t>(pairing.basis)),
-                            tally({&pairing})),
+                            counts_text({&pairing})),
       .headings = {{"Figure"}, {"Before", Content::number}, {"After", Content::number}, {"Unit"}}};
   const bool has_ranges = std::ranges::any_of(
       pairing.changes, [](const Change& each) { return each.before.count + each.after.count > 2; });
@@ -128,9 +130,9 @@ Table stack_table(const std::vector<analysis::StackChange>& changes) {
               .headings = {{"Setting"}, {"Before"}, {"After"}, {"Where"}}};
   for (const analysis::StackChange& change : changes) {
     table.rows.push_back({.cells = {{change.setting},
-                                    {change.before},
-                                    {change.after},
-                                    {analysis::some_of(change.places, 3, "; ")}}});
+                                    {values_text(change, change.before)},
+                                    {values_text(change, change.after)},
+                                    {some_of(places_text(change.places), 3, "; ")}}});
   }
   return table;
 }
@@ -155,7 +157,7 @@ Page page_of(const analysis::Comparison& comparison) {
                          " with changes can be seen in the JSON and the CSV.");
   }
   page.outcome = fmt::format("{}; {}; {} in the stack.", count_text(page.actions.size(), "finding"),
-                             tally(pairings), count_text(comparison.stack.size(), "change"));
+                             counts_text(pairings), count_text(comparison.stack.size(), "change"));
   return page;
 }
 

@@ -52,13 +52,14 @@ Drawing paired_bars(double before, double after) {
 
 Drawing interval(const analysis::Estimate& estimate, Status tone) {
   const double reach =
-      1.1 * std::max(std::abs(estimate.change) + estimate.margin, 2 * estimate.gap);
+      1.1 * std::max(std::abs(estimate.change) + estimate.margin, 2 * estimate.least_difference);
   const auto x = [&](double change) { return at(0.5 + (change / reach / 2)); };
   const auto span = [&](const std::string& style, double middle, double half, double down) {
     return box(style, x(middle - half), 7 - (down / 2), x(middle + half) - x(middle - half), down);
   };
   return picture("interval", width, 14,
-                 span("track", 0, estimate.gap, 14) + box("mark", x(0) - 0.5, 0, 1, 14) +
+                 span("track", 0, estimate.least_difference, 14) +
+                     box("mark", x(0) - 0.5, 0, 1, 14) +
                      span(name_of(tone), estimate.change, estimate.margin, 2) +
                      box(name_of(tone), x(estimate.change) - 3, 3, 6, 8));
 }
@@ -66,12 +67,13 @@ Drawing interval(const analysis::Estimate& estimate, Status tone) {
 Drawing ranges(const analysis::Change& change) {
   const double low = std::min(change.before.low, change.after.low);
   const double high = std::max(change.before.high, change.after.high);
-  // No closer than the gap, or a steady figure would look as wide as a wild one.
-  const double size = 1.06 * std::max(high - low, 2 * change.estimate.gap * change.estimate.before);
+  // No closer than the least difference, or a steady figure would look as wide as a wild one.
+  const double size =
+      1.06 * std::max(high - low, 2 * change.estimate.least_difference * change.estimate.before);
   const auto x = [&](double value) { return at(0.5 + ((value - ((low + high) / 2)) / size)); };
-  const auto side = [&](const char* style, const analysis::Extent& extent, double centre,
+  const auto side = [&](const char* style, const analysis::ValueRange& range, double centre,
                         double y) {
-    return box(style, x(extent.low), y + 2, x(extent.high) - x(extent.low), 3) +
+    return box(style, x(range.low), y + 2, x(range.high) - x(range.low), 3) +
            box(style, x(centre), y, 3, 7);
   };
   return picture("ranges", width, 16,
@@ -81,19 +83,20 @@ Drawing ranges(const analysis::Change& change) {
 
 Drawing histogram(const analysis::Distribution& figure) {
   constexpr double height = 26;
-  const double start = std::min(figure.lowest, figure.bar);
-  const double end = std::max(figure.highest, figure.bar);
+  const double start = std::min(figure.lowest, figure.threshold);
+  const double end = std::max(figure.highest, figure.threshold);
   const double step = width / static_cast<double>(figure.histogram.size());
-  const double bar_at = at((figure.bar - start) / (end - start));
+  const double threshold_at = at((figure.threshold - start) / (end - start));
   std::string shapes = box("track", 0, height, width, 1);
   for (double x = 0; const int count : figure.histogram) {
     // On a scale of logarithms, or one slow GPU among thousands would not show.
     const double tall = height * std::log1p(count) / std::log1p(std::ranges::max(figure.histogram));
-    const bool slow = figure.series->better == Better::lower ? x >= bar_at : x + step <= bar_at;
+    const bool slow =
+        figure.series->better == Better::lower ? x >= threshold_at : x + step <= threshold_at;
     if (count > 0) shapes += box(slow ? "fail" : "later", x, height - tall, step - 1, tall);
     x += step;
   }
-  shapes += box("mark", std::min(bar_at, width - 1), 0, 1, height) +
+  shapes += box("mark", std::min(threshold_at, width - 1), 0, 1, height) +
             label(0, height + 11, figure_text(start)) +
             label(width, height + 11, figure_text(end), "end");
   return picture("histogram", width, height + 13, shapes);

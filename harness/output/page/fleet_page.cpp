@@ -3,6 +3,7 @@
 #include "harness/base/enum_names.hpp"
 #include "harness/base/sorting.hpp"
 #include "harness/output/page/drawings.hpp"
+#include "harness/output/report/labels.hpp"
 
 namespace gpuvet::page {
 namespace {
@@ -50,41 +51,41 @@ Table nodes_table(const Fleet& fleet) {
   return table;
 }
 
-Table cohort_table(const analysis::Cohort& cohort) {
+Table group_table(const analysis::ModelGroup& group) {
   const std::size_t nodes =
-      std::ranges::max_element(cohort.figures, {}, &analysis::Distribution::nodes)->nodes;
-  Table table{.title = fmt::format("{} x {}", cohort.cards, model_text(*cohort.model)),
+      std::ranges::max_element(group.figures, {}, &analysis::Distribution::nodes)->nodes;
+  Table table{.title = fmt::format("{} x {}", group.cards, model_text(*group.model)),
               .remark = nodes < analysis::enough_values
-                            ? "With fewer than eight nodes, the bars are at fixed tolerances."
-                            : "The bars follow from the spread of these nodes.",
+                            ? "With fewer than eight nodes, the thresholds are at fixed tolerances."
+                            : "The thresholds follow from the spread of these nodes.",
               .headings = {{"Figure"},
                            {"Typical", Content::number},
                            {"Unit"},
                            {"Of limit", Content::number},
                            {"Spread", Content::number},
                            {"Worst", Content::number},
-                           {"Bar", Content::number},
+                           {"Threshold", Content::number},
                            {"Slow", Content::number},
-                           {"Distribution, and the bar", Content::drawing}}};
-  for (const analysis::Distribution& figure : cohort.figures) {
+                           {"Distribution, and the threshold", Content::drawing}}};
+  for (const analysis::Distribution& figure : group.figures) {
     const analysis::Series& series = *figure.series;
-    const double spread = analysis::percent_of(figure.crowd.deviation);
+    const double spread = analysis::percent_of(figure.reference.deviation);
     Cell slow{.text = fmt::format("{} of {}", figure.slow_cards, figure.cards),
               .order = static_cast<double>(figure.slow_cards)};
     if (figure.slow_cards > 0) slow.tone = status_for(series.noise.effect);
     table.rows.push_back(
         {.cells = {{.text = figure_name(series)},
-                   number_cell(figure.crowd.centre),
+                   number_cell(figure.reference.centre),
                    {.text = series.unit},
                    {.text = share_text(figure.share), .order = figure.share},
                    {.text = fmt::format("{:.2f}%", spread), .order = spread},
                    number_cell(series.better == Better::lower ? figure.highest : figure.lowest),
-                   number_cell(figure.bar),
+                   number_cell(figure.threshold),
                    slow,
                    {.drawing = histogram(figure)}},
          .quiet = figure.slow_cards == 0,
          .minor = figure.slow_cards == 0 &&
-                  (!series.headline || (figure.share <= 0 && cohort.figures.size() > 20))});
+                  (!series.headline || (figure.share <= 0 && group.figures.size() > 20))});
   }
   sort_stably(table.rows, {}, &Row::quiet);
   return table;
@@ -117,7 +118,7 @@ Page page_of(const Fleet& fleet) {
     page.facts.front() += "; each node's newest counts";
   }
   page.tables.push_back(nodes_table(fleet));
-  for (const analysis::Cohort& cohort : fleet.cohorts) page.tables.push_back(cohort_table(cohort));
+  for (const analysis::ModelGroup& group : fleet.groups) page.tables.push_back(group_table(group));
   return page;
 }
 

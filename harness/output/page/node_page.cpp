@@ -38,16 +38,15 @@ Row figure_row(const Record& record, const Metric& metric) {
     drawing = {.order = share.order,
                .drawing = bar(metric.value / peak, metric.floor.value_or(0) / peak, record.status)};
   }
-  return {
-      .cells = {{.text = headline ? record.id : record.id + " " + metric.name},
-                gpus_cell(record),
-                {.text = analysis::amount_text(metric.value, metric.unit), .order = metric.value},
-                share,
-                drawing,
-                status_cell(record),
-                {.text = headline ? note_of(record) : ""}},
-      .quiet = is_quiet(record),
-      .minor = !headline};
+  return {.cells = {{.text = headline ? record.id : record.id + " " + metric.name},
+                    gpus_cell(record),
+                    {.text = amount_text(metric.value, metric.unit), .order = metric.value},
+                    share,
+                    drawing,
+                    status_cell(record),
+                    {.text = headline ? note_of(record) : ""}},
+          .quiet = is_quiet(record),
+          .minor = !headline};
 }
 
 bool shows_figures(const Record& record) {

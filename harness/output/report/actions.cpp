@@ -6,18 +6,20 @@
 #include <tuple>
 
 #include "harness/output/report/causes.hpp"
+#include "harness/output/report/note_text.hpp"
 
 namespace gpuvet {
 namespace {
 
+using analysis::Fault;
 using analysis::Note;
 
 /// A few notes are given in full, and many by their checks alone.
-void add_followers(Note& root, const std::vector<const Note*>& followers) {
+void add_followers(Fault& root, const std::vector<const Note*>& followers) {
   Strings checks;
   for (const Note* note : followers) {
     if (followers.size() <= 3) {
-      root.finding.evidence.push_back("also: " + note->finding.summary);
+      root.finding.evidence.push_back("also: " + finding_of(*note).summary);
     } else if (note->check != root.check && std::ranges::count(checks, note->check) == 0) {
       checks.push_back(note->check);
     }
@@ -26,8 +28,8 @@ void add_followers(Note& root, const std::vector<const Note*>& followers) {
 }
 
 /// The first note of each place and kind, which names the later ones.
-analysis::Notes merged_by_place(const analysis::Notes& notes) {
-  analysis::Notes merged;
+std::vector<Fault> merged_by_place(const analysis::Notes& notes) {
+  std::vector<Fault> merged;
   std::map<analysis::NoteKind, std::size_t> roots;
   std::map<std::size_t, std::vector<const Note*>> followers;
   for (const Note& note : notes) {
@@ -35,7 +37,7 @@ analysis::Notes merged_by_place(const analysis::Notes& notes) {
                                  ? merged.size()
                                  : roots.try_emplace(kind_of(note), merged.size()).first->second;
     if (root == merged.size()) {
-      merged.push_back(note);
+      merged.push_back({.finding = finding_of(note), .place = note.place, .check = note.check});
     } else {
       followers[root].push_back(&note);
     }
@@ -66,18 +68,18 @@ Actions actions_of(const analysis::Notes& notes) {
   Actions actions;
   std::vector<Strings> places;
   std::map<std::tuple<std::string, std::string, Effect, Strings>, std::size_t> known;
-  for (Note& note : merged_by_place(notes)) {
+  for (Fault& fault : merged_by_place(notes)) {
     // Places that are alike in their first finding may differ in what follows it.
-    Strings followers = note.finding.evidence;
+    Strings followers = fault.finding.evidence;
     std::erase_if(followers, [](const std::string& line) { return !line.starts_with("also"); });
     const auto [entry, is_new] = known.try_emplace(
-        {note.finding.code, note.finding.summary, effect_of(note.finding), followers},
+        {fault.finding.code, fault.finding.summary, effect_of(fault.finding), followers},
         actions.size());
     if (is_new) {
-      actions.push_back({.finding = std::move(note.finding)});
+      actions.push_back({.finding = std::move(fault.finding)});
       places.emplace_back();
     }
-    if (!note.place.hostname.empty()) places[entry->second].push_back(place_text(note.place));
+    if (!fault.place.hostname.empty()) places[entry->second].push_back(place_text(fault.place));
   }
   for (std::size_t i = 0; i < actions.size(); ++i) {
     if (places[i].size() == 1) actions[i].where = "on " + places[i].front();
@@ -107,7 +109,7 @@ ActionLines lines_of(const Action& action) {
         fmt::format("and {} more in the JSON", finding.evidence.size() - most_lines));
   }
   if (!action.places.empty()) {
-    lines.labelled.emplace_back("Where", analysis::some_of(action.places, 32, "; "));
+    lines.labelled.emplace_back("Where", some_of(action.places, 32, "; "));
   }
   if (const Strings& others = action.also_affects; !others.empty()) {
     lines.labelled.emplace_back("Also affects", others.size() > 4

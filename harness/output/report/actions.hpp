@@ -22,7 +22,7 @@ using Actions = std::vector<Action>;
 
 /// The worst first.
 Actions actions_of(const Result& result);
-/// From settled notes. One place's notes of a kind become one, and so do equal notes of several.
+/// From ranked notes. One place's notes of a kind become one, and so do equal notes of several.
 Actions actions_of(const analysis::Notes& notes);
 
 std::string title_of(const Action& action);

@@ -7,7 +7,7 @@
 namespace gpuvet {
 namespace {
 
-std::string tally(const Result& result) {
+std::string counts_text(const Result& result) {
   std::map<Status, std::size_t> counts;
   std::size_t inapplicable = 0;
   for (const Record& record : result.checks) {
@@ -47,7 +47,7 @@ std::string verdict_word(Verdict verdict, Style style) {
 
 std::string outcome_text(const Result& result) {
   const Run& run = result.run;
-  std::string line = fmt::format("{}; {}, {:.1f} s", tally(result),
+  std::string line = fmt::format("{}; {}, {:.1f} s", counts_text(result),
                                  count_text(result.gpus.size(), "GPU"), run.seconds);
   if (!run.only.empty() || !run.skip.empty() || !run.gpu.empty()) line += "; a partial run";
   if (!run.injected.empty()) line += "; " + printable(run.injected) + " was injected";

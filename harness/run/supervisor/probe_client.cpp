@@ -72,7 +72,7 @@ void ProbeClient::probe(bool tidy) {
     stop = hear(*worker_, step == ProbeStep::driver_files ? driver_files_seconds : seconds,
                 late(name_of(step), step != ProbeStep::start));
     if (!stop && facts_.node.probe_step <= step) {
-      stop = rubbish(name_of(facts_.node.probe_step), "it is not the probe's next step");
+      stop = invalid_output(name_of(facts_.node.probe_step), "it is not the probe's next step");
     }
   }
   if (stop) worker_.reset();

@@ -3,7 +3,7 @@
 #include <list>
 
 #include "harness/judge/plan.hpp"
-#include "harness/run/supervisor/lane.hpp"
+#include "harness/run/supervisor/worker_slot.hpp"
 
 namespace gpuvet {
 namespace {
@@ -16,7 +16,7 @@ struct Waiting {
 /// One GPU, and what is left to do on it.
 struct Queue {
   const Gpu* gpu;
-  Lane lane;
+  WorkerSlot slot;
   std::list<Waiting> waiting;
 };
 
@@ -31,7 +31,7 @@ class Supervisor {
              const Listener& listener)
       : run_(&result.run), level_(level), listener_(&listener), shared_lane_(settings) {
     for (const Gpu& gpu : result.gpus) {
-      Queue queue{.gpu = &gpu, .lane = Lane(settings)};
+      Queue queue{.gpu = &gpu, .slot = WorkerSlot(settings)};
       for (Record& record : result.checks) {
         if (is_pending(record) && gpu_of(result, record) == &gpu) {
           queue.waiting.push_back({.check = find_check(checks, record.id), .record = &record});
@@ -44,7 +44,7 @@ class Supervisor {
   /// Starts what can start, and gives the workers that are then busy. None means that all is done.
   std::vector<const WorkerProcess*> advance() {
     hear(shared_lane_);
-    for (Queue& queue : queues_) hear(queue.lane);
+    for (Queue& queue : queues_) hear(queue.slot);
     if (!shared_lane_.is_busy()) {
       for (Queue& queue : queues_) advance(queue);
     }
@@ -53,11 +53,11 @@ class Supervisor {
   }
 
  private:
-  void hear(Lane& lane) const {
-    const Lane::Step step = lane.poll();
-    if (step == Lane::Step::none) return;
-    for (const Record* record : lane.job().records) {
-      (step == Lane::Step::finished ? listener_->finished : listener_->advanced)(*record);
+  void hear(WorkerSlot& slot) const {
+    const WorkerSlot::Step step = slot.poll();
+    if (step == WorkerSlot::Step::none) return;
+    for (const Record* record : slot.job().records) {
+      (step == WorkerSlot::Step::finished ? listener_->finished : listener_->advanced)(*record);
     }
   }
 
@@ -65,7 +65,7 @@ class Supervisor {
     std::vector<const WorkerProcess*> busy;
     if (shared_lane_.is_busy()) busy.push_back(shared_lane_.worker());
     for (const Queue& queue : queues_) {
-      if (queue.lane.is_busy()) busy.push_back(queue.lane.worker());
+      if (queue.slot.is_busy()) busy.push_back(queue.slot.worker());
     }
     return busy;
   }
@@ -74,20 +74,20 @@ class Supervisor {
   /// have -1, and take turns.
   [[nodiscard]] bool host_link_is_taken(const Gpu& gpu) const {
     return std::ranges::any_of(queues_, [&](const Queue& other) {
-      return other.lane.is_busy() && other.lane.job().check->execution.uses_host_link &&
+      return other.slot.is_busy() && other.slot.job().check->execution.uses_host_link &&
              other.gpu->numa_node == gpu.numa_node;
     });
   }
 
   void advance(Queue& queue) {
-    if (queue.lane.is_busy()) return;
-    if (const auto stop = queue.lane.given_up() ? queue.lane.given_up() : shared_lane_.given_up()) {
+    if (queue.slot.is_busy()) return;
+    if (const auto stop = queue.slot.given_up() ? queue.slot.given_up() : shared_lane_.given_up()) {
       for (const Waiting& each : std::exchange(queue.waiting, {})) {
         each.record->stop = stop;
         listener_->finished(*each.record);
       }
     }
-    if (queue.waiting.empty()) queue.lane.release();
+    if (queue.waiting.empty()) queue.slot.release();
     // While the link is taken, a GPU goes on with what does not need it.
     const bool taken = host_link_is_taken(*queue.gpu);
     const auto next = std::ranges::find_if(queue.waiting, [&](const Waiting& each) {
@@ -95,10 +95,10 @@ class Supervisor {
     });
     if (next == queue.waiting.end() || is_barrier(*next)) return;
     queue.waiting.splice(queue.waiting.begin(), queue.waiting, next);
-    start(queue.lane, {&queue});
+    start(queue.slot, {&queue});
   }
 
-  /// Every lane is idle, so each queue is empty or stands before a barrier.
+  /// Every slot is idle, so each queue is empty or stands before a barrier.
   void pass_barrier() {
     const Descriptor* first = nullptr;
     for (const Queue& queue : queues_) {
@@ -112,17 +112,17 @@ class Supervisor {
       if (!queue.waiting.empty() && queue.waiting.front().check == first) ready.push_back(&queue);
     }
     if (!first->execution.across_gpus) {
-      for (Queue* queue : ready) start(queue->lane, {queue});
+      for (Queue* queue : ready) start(queue->slot, {queue});
       return;
     }
     // One worker's context would be another's busy neighbour.
-    for (Queue& queue : queues_) queue.lane.release();
-    for (Queue& queue : queues_) queue.lane.dismiss();
+    for (Queue& queue : queues_) queue.slot.release();
+    for (Queue& queue : queues_) queue.slot.dismiss();
     start(shared_lane_, ready);
   }
 
   /// Starts the check that stands first in each of `queues`.
-  void start(Lane& lane, const std::vector<Queue*>& queues) {
+  void start(WorkerSlot& slot, const std::vector<Queue*>& queues) {
     const auto [check, first] = queues.front()->waiting.front();
     Job job{
         .check = check,
@@ -138,9 +138,9 @@ class Supervisor {
       queue->waiting.pop_front();
       listener_->started(*job.records.back());
     }
-    if (&lane == &shared_lane_ && run_->loopback) job.request.gpus.push_back(*queues.front()->gpu);
-    if (&lane != &shared_lane_) shared_lane_.dismiss();
-    lane.start(std::move(job));
+    if (&slot == &shared_lane_ && run_->loopback) job.request.gpus.push_back(*queues.front()->gpu);
+    if (&slot != &shared_lane_) shared_lane_.dismiss();
+    slot.start(std::move(job));
   }
 
   const Run* run_;
@@ -148,7 +148,7 @@ class Supervisor {
   const Listener* listener_;
   std::list<Queue> queues_;
   /// For the checks across GPUs.
-  Lane shared_lane_;
+  WorkerSlot shared_lane_;
 };
 
 }  // namespace

@@ -6,15 +6,15 @@ namespace gpuvet {
 namespace {
 
 /// What a build would leave untested. Less is better, and the first counts most.
-struct Misfit {
+struct BuildMismatch {
   /// By how many major versions of CUDA the driver is too old.
   std::int64_t driver_lag = 0;
   std::ptrdiff_t gpus_without_code = 0;
 
-  auto operator<=>(const Misfit&) const = default;
+  auto operator<=>(const BuildMismatch&) const = default;
 };
 
-Misfit misfit_of(const Tool& tool, const Facts& facts) {
+BuildMismatch misfit_of(const Tool& tool, const Facts& facts) {
   const auto major = [](const std::string& version) {
     return parse_integer(split(version, '.').front()).value_or(0);
   };
@@ -41,7 +41,8 @@ WorkerBuild choose_worker(const WorkerSettings& settings, const Facts& facts,
   if (facts.node.driver_cuda_version.empty()) return best;
   for (const char* suffix : {"-cuda13", "-cuda12"}) {
     const std::string program = settings.program + suffix;
-    if (misfit_of(best.tool, facts) == Misfit{} || access(program.c_str(), X_OK) != 0) continue;
+    if (misfit_of(best.tool, facts) == BuildMismatch{} || access(program.c_str(), X_OK) != 0)
+      continue;
     const auto tool =
         ask_for_build({.program = program, .timeout_scale = settings.timeout_scale}, interrupts);
     if (tool && misfit_of(*tool, facts) < misfit_of(best.tool, facts)) best = {program, *tool};

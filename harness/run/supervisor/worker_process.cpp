@@ -37,7 +37,7 @@ std::string default_worker_program() {
   return chosen.empty() ? executable_folder() + "/gpuvet-worker" : chosen;
 }
 
-Stop rubbish(const std::string& line, const std::string& problem) {
+Stop invalid_output(const std::string& line, const std::string& problem) {
   return {.code = "worker.rubbish",
           .summary = "The worker sent something that is not a report.",
           .evidence = {problem, "it began: " + line.substr(0, 80)}};
@@ -86,7 +86,7 @@ WorkerProcess::News WorkerProcess::news() {
   child_.channel.read_available();
   if (auto line = child_.channel.take_line()) return std::move(*line);
   if (const std::string& rest = child_.channel.received(); rest.size() > longest_line) {
-    return rubbish(rest, "a line has no end");
+    return invalid_output(rest, "a line has no end");
   }
   if (!end) return {};
   return Stop{
@@ -113,7 +113,7 @@ std::variant<Facts, Stop> WorkerProcess::await_facts(Interrupts& interrupts, Pat
   try {
     return from_json_text<Facts>(*line, "the probe");
   } catch (const InputError& error) {
-    return rubbish(*line, error.what());
+    return invalid_output(*line, error.what());
   }
 }
 

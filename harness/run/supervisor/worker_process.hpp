@@ -78,6 +78,6 @@ class WorkerProcess {
 };
 
 /// For a line that is no message.
-Stop rubbish(const std::string& line, const std::string& problem);
+Stop invalid_output(const std::string& line, const std::string& problem);
 
 }  // namespace gpuvet

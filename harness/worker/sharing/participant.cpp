@@ -36,7 +36,8 @@ Report Participant::ask(const Order& order) {
   return finish();
 }
 
-Group::Group(Context& context, const std::vector<Environment>& environments) {
+Participants::Participants(Context& context, const std::vector<Environment>& environments)
+    : context_(&context) {
   for (const Environment& environment : environments) members_.emplace_back(context, environment);
   Conditions seen{.time_lost_percent = 100};
   for (Participant& member : members_) {
@@ -51,15 +52,25 @@ Group::Group(Context& context, const std::vector<Environment>& environments) {
   if (const auto busy = sharing(seen)) throw Stopped(*busy);
 }
 
-Group::~Group() {
+Participants::~Participants() {
   for (Participant& member : members_) member.release();
 }
 
-Participant& Group::at(std::size_t index) {
+Participant& Participants::at(std::size_t index) {
   return *std::next(members_.begin(), static_cast<std::ptrdiff_t>(index));
 }
 
-std::vector<Report> Group::together(std::vector<Order> orders) {
+std::vector<Report> Participants::together(std::vector<Order> orders) {
+  std::vector<Report> reports;
+  context_->timed([&] {
+    const Stopwatch watch;
+    reports = start_together(orders);
+    return watch.seconds();
+  });
+  return reports;
+}
+
+std::vector<Report> Participants::start_together(std::vector<Order>& orders) {
   constexpr std::int64_t notice_ns = 5'000'000;
   constexpr std::int64_t most_delay_ns = 2'000'000;
   for (int attempt = 1;; ++attempt) {

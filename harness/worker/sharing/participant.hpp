@@ -30,15 +30,16 @@ class Participant {
 };
 
 /// Participants whose contexts are open.
-class Group {
+class Participants {
  public:
   /// One for each environment. Throws Stopped if any is refused, or meets a hidden neighbour.
-  Group(Context& context, const std::vector<Environment>& environments);
-  Group(Context& context, std::size_t count, const Environment& environment = current_environment())
-      : Group(context, std::vector(count, environment)) {}
-  Group(const Group&) = delete;
-  Group& operator=(const Group&) = delete;
-  ~Group();
+  Participants(Context& context, const std::vector<Environment>& environments);
+  Participants(Context& context, std::size_t count,
+               const Environment& environment = current_environment())
+      : Participants(context, std::vector(count, environment)) {}
+  Participants(const Participants&) = delete;
+  Participants& operator=(const Participants&) = delete;
+  ~Participants();
 
   /// Gives the first participants an order each, to begin at one moment. If the host holds one of
   /// them up, which would look like taking turns, it tries again.
@@ -49,6 +50,9 @@ class Group {
   [[nodiscard]] const std::vector<Report>& openings() const { return openings_; }
 
  private:
+  std::vector<Report> start_together(std::vector<Order>& orders);
+
+  Context* context_;
   std::list<Participant> members_;
   std::vector<Report> openings_;
 };

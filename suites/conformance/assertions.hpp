@@ -5,13 +5,12 @@
 
 #include "harness/worker/context.hpp"
 
-/// Worker only.
 namespace gpuvet::conformance {
 
-/// Holds CUDA to its word, and keeps the account in the record's details.
-class Promises {
+/// Compares what CUDA does with what it documents, and keeps the account in the record's details.
+class Assertions {
  public:
-  explicit Promises(Context& context) : context_(&context) {}
+  explicit Assertions(Context& context) : context_(&context) {}
 
   void expect(const std::string& what, const auto& found, const auto& documented) {
     note(found == documented,
@@ -41,6 +40,6 @@ int current_device();
 /// Zero for one that the driver does not know.
 int attribute_of_gpu(cudaDeviceAttr attribute);
 
-void run_test(Context& context, void (*test)(Promises&));
+void run_test(Context& context, void (*test)(Assertions&));
 
 }  // namespace gpuvet::conformance

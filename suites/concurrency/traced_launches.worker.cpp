@@ -1,4 +1,4 @@
-#include "suites/concurrency/board.hpp"
+#include "suites/concurrency/traced_launches.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 namespace gpuvet::concurrency {
 
-Board::Board(Context& context, std::size_t capacity)
+TracedLaunches::TracedLaunches(Context& context, std::size_t capacity)
     : context_(&context), slots_(Buffer::on_device(capacity * sizeof(kernels::Trace))) {
   // Loading a kernel at its first launch would wait for those that are running.
   const Stream& stream = context.stream();
@@ -16,10 +16,10 @@ Board::Board(Context& context, std::size_t capacity)
   stream.wait();
 }
 
-void Board::launch(cudaStream_t stream, kernels::Work work) {
+void TracedLaunches::launch(cudaStream_t stream, kernels::Work work) {
   const std::size_t slot = launched_.size();
   if ((slot + 1) * sizeof(kernels::Trace) > slots_.span().bytes)
-    throw std::length_error("the board is full");
+    throw std::length_error("more launches than traces");
   work.seed = static_cast<std::uint32_t>(slot);
   launched_.push_back(work);
   streams_.insert(stream);
@@ -27,7 +27,7 @@ void Board::launch(cudaStream_t stream, kernels::Work work) {
           "launching");
 }
 
-std::vector<timeline::Stretch> Board::finish() {
+std::vector<timeline::Stretch> TracedLaunches::finish() {
   const Stream& own = context_->stream();
   for (cudaStream_t stream : streams_) own.wait_for(stream);
   own.wait();

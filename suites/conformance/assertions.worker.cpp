@@ -1,10 +1,10 @@
-#include "suites/conformance/promises.hpp"
+#include "suites/conformance/assertions.hpp"
 
 namespace gpuvet::conformance {
 namespace {
 
-/// Ends a test whose broken promise is in the record already.
-struct CannotGoOn : std::exception {};
+/// Ends a test whose failed assertion is in the record already.
+struct AssertionEnded : std::exception {};
 
 std::string error_text(cudaError_t error) {
   return fmt::format("{} ({})", cudaGetErrorName(error), static_cast<int>(error));
@@ -12,7 +12,7 @@ std::string error_text(cudaError_t error) {
 
 }  // namespace
 
-void Promises::note(bool kept, const std::function<std::string()>& describe) {
+void Assertions::note(bool kept, const std::function<std::string()>& describe) {
   constexpr std::size_t most_lines = 16;
   context_->detail("promises", ++count_);
   if (kept || broken_.size() == most_lines) return;
@@ -20,33 +20,33 @@ void Promises::note(bool kept, const std::function<std::string()>& describe) {
   context_->detail("broken", join(broken_, "\n"));
 }
 
-void Promises::expect_error(const std::string& what, cudaError_t found,
-                            std::initializer_list<cudaError_t> documented) {
+void Assertions::expect_error(const std::string& what, cudaError_t found,
+                              std::initializer_list<cudaError_t> documented) {
   cudaGetLastError();
   note(std::ranges::count(documented, found) > 0, [&] {
     return fmt::format("{}: {}, not {}", what, error_text(found), error_text(*documented.begin()));
   });
 }
 
-void Promises::must(cudaError_t result, const char* action) {
+void Assertions::must(cudaError_t result, const char* action) {
   try {
     require(result, action);
   } catch (const Stopped& stopped) {
-    // A fault of the GPU, or a lack of memory, is that and not a broken promise.
+    // A fault of the GPU, or a lack of memory, is that and not a failed assertion.
     if (stopped.stop().code != "cuda.error") throw;
     note(false, [&] { return stopped.stop().evidence.front(); });
-    throw CannotGoOn();
+    throw AssertionEnded();
   }
 }
 
-void Promises::expect_usable(Span memory, std::uint32_t seed, const std::string& place) {
+void Assertions::expect_usable(Span memory, std::uint32_t seed, const std::string& place) {
   const Pattern pattern{.seed = seed};
   context_->device().fill(memory, pattern);
   context_->verifier().verify(memory, pattern, place + ", offset");
   note(true, nullptr);
 }
 
-void Promises::need(cudaDeviceAttr attribute, const char* feature) {
+void Assertions::need(cudaDeviceAttr attribute, const char* feature) {
   if (attribute_of_gpu(attribute) != 0) return;
   throw Stopped({.code = "check.not_applicable",
                  .summary = fmt::format("This GPU or system has no {}.", feature)});
@@ -65,11 +65,11 @@ int attribute_of_gpu(cudaDeviceAttr attribute) {
   return value;
 }
 
-void run_test(Context& context, void (*test)(Promises&)) {
-  Promises promises(context);
+void run_test(Context& context, void (*test)(Assertions&)) {
+  Assertions assertions(context);
   try {
-    test(promises);
-  } catch (const CannotGoOn&) {
+    test(assertions);
+  } catch (const AssertionEnded&) {
     context.detail("ended_early", true);
   }
 }

@@ -11,7 +11,7 @@ namespace gpuvet {
 
 /// Readings of one kind. It counts each whole number, so days of them take no more room than
 /// seconds.
-class Tally {
+class ReadingCounts {
  public:
   void add(std::optional<int> reading) {
     if (!reading) return;

@@ -9,18 +9,18 @@
 namespace stand_in {
 
 /// The product of two matrices in host memory, in FP64 and column-major.
-inline std::vector<double> exact_product(const gpuvet::kernels::Product& product) {
-  const std::size_t order = product.order;
-  const std::size_t depth = product.depth;
+inline std::vector<double> exact_gemm(const gpuvet::kernels::Gemm& gemm) {
+  const std::size_t order = gemm.order;
+  const std::size_t depth = gemm.depth;
   const auto numbers = [&](gpuvet::kernels::Span matrix) {
     std::vector<double> values(order * depth);
     for (std::size_t i = 0; i < values.size(); ++i) {
-      values[i] = gpuvet::kernels::load_number<double>(product.input, matrix.data, i);
+      values[i] = gpuvet::kernels::load_number<double>(gemm.input, matrix.data, i);
     }
     return values;
   };
-  const std::vector<double> a = numbers(product.a);
-  const std::vector<double> b = numbers(product.b);
+  const std::vector<double> a = numbers(gemm.a);
+  const std::vector<double> b = numbers(gemm.b);
   std::vector<double> d(order * order);
   for (std::size_t i = 0; i < d.size(); ++i) {
     const double* row = &a[i % order * depth];

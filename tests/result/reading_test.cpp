@@ -8,11 +8,11 @@
 namespace gpuvet {
 namespace {
 
-std::string skim_refusal(const std::string& text) {
+std::string reading_refusal(const std::string& text) {
   return refusal([&] { parse_result(text, "r.json"); });
 }
 
-TEST(Skim, ReadsWhatTheFullReaderDoesHoweverTheFileWasSaved) {
+TEST(ResultReading, GivesTheSameResultHoweverTheFileWasSaved) {
   const std::string text = read_file(recorded_path);
   const std::string sorted_keys = nlohmann::json::parse(text).dump();
   for (const std::string& saved :
@@ -22,7 +22,7 @@ TEST(Skim, ReadsWhatTheFullReaderDoesHoweverTheFileWasSaved) {
   }
 }
 
-TEST(Skim, MissesNoKeyThatTheSchemaRequires) {
+TEST(ResultReading, MissesNoKeyThatTheSchemaRequires) {
   const Json schema = Json::parse(embedded::file("results-schema/result.schema.json"));
   Result small = recorded();
   Record record = record_of(small, "timeslice.two_processes");
@@ -47,15 +47,15 @@ TEST(Skim, MissesNoKeyThatTheSchemaRequires) {
     for (const std::string key : schema.at(Json::json_pointer(definition + "/required"))) {
       Json document = whole;
       document[Json::json_pointer(place)].erase(key);
-      EXPECT_THAT(skim_refusal(document.dump()), HasSubstr(key)) << place;
+      EXPECT_THAT(reading_refusal(document.dump()), HasSubstr(key)) << place;
     }
   }
 }
 
-TEST(Skim, RefusesWithTheCause) {
+TEST(ResultReading, RefusesWithTheCause) {
   const std::string text = read_file(recorded_path);
   const auto changed = [&](const char* from, const char* to) {
-    return skim_refusal(replaced(text, from, to));
+    return reading_refusal(replaced(text, from, to));
   };
   EXPECT_THAT(changed(R"("schema_version": "1.0")", R"("schema_version": "2.0")"),
               HasSubstr("needs a newer gpuvet"));
@@ -63,10 +63,10 @@ TEST(Skim, RefusesWithTheCause) {
             "(it was accepted)");
   EXPECT_THAT(changed(R"("verdict")", R"("verdict": "fail", "verdict")"), HasSubstr("given twice"));
   EXPECT_THAT(changed(R"("gpus": [0])", R"("gpus": [4])"), HasSubstr("names GPU 4"));
-  EXPECT_THAT(skim_refusal(text + text), HasSubstr("holds two documents"));
-  EXPECT_THAT(skim_refusal(text.substr(0, 5000)), HasSubstr("r.json: not valid JSON"));
-  EXPECT_THAT(skim_refusal(std::string(100000, '[')), HasSubstr("the limit is 64"));
-  EXPECT_THAT(skim_refusal(std::string(33U << 20U, ' ')), HasSubstr("larger than 32 MiB"));
+  EXPECT_THAT(reading_refusal(text + text), HasSubstr("holds two documents"));
+  EXPECT_THAT(reading_refusal(text.substr(0, 5000)), HasSubstr("r.json: not valid JSON"));
+  EXPECT_THAT(reading_refusal(std::string(100000, '[')), HasSubstr("the limit is 64"));
+  EXPECT_THAT(reading_refusal(std::string(33U << 20U, ' ')), HasSubstr("larger than 32 MiB"));
 }
 
 TEST(Redact, LeavesNoNameAnywhereAndIsConsistent) {

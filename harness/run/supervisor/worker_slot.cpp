@@ -1,4 +1,4 @@
-#include "harness/run/supervisor/lane.hpp"
+#include "harness/run/supervisor/worker_slot.hpp"
 
 #include <fmt/format.h>
 
@@ -30,7 +30,7 @@ bool has_stalled(const Record* record) {
 
 }  // namespace
 
-void Lane::start(Job job) {
+void WorkerSlot::start(Job job) {
   const bool needs_context = job.check->execution.worker_context;
   // A worker that spoke or died while idle must not cost the next check.
   if (worker_ && !std::holds_alternative<std::monostate>(worker_->news())) worker_.reset();
@@ -48,7 +48,7 @@ void Lane::start(Job job) {
   worker_->send(to_json_line(job_.request));
 }
 
-Reply Lane::take_reply(const std::string& line) {
+Reply WorkerSlot::take_reply(const std::string& line) {
   auto reply = from_json_text<Reply>(line, "the reply");
   if (!std::ranges::equal(reply.records, job_.records, [&](const Record& got, const Record* asked) {
         return got.id == asked->id && got.version == job_.check->version && got.gpus == asked->gpus;
@@ -64,7 +64,7 @@ Reply Lane::take_reply(const std::string& line) {
   return reply;
 }
 
-Lane::Step Lane::poll() {
+WorkerSlot::Step WorkerSlot::poll() {
   if (!is_busy_) return Step::none;
   const double deadline = job_.deadline_seconds * settings_.timeout_scale;
   const double whole = deadline + job_.request.duration_seconds;
@@ -79,7 +79,7 @@ Lane::Step Lane::poll() {
       }
       if (since_start_.seconds() <= whole) return Step::advanced;
     } catch (const InputError& error) {
-      finish(rubbish(*line, error.what()), false);
+      finish(invalid_output(*line, error.what()), false);
       return Step::finished;
     }
   }
@@ -96,7 +96,7 @@ Lane::Step Lane::poll() {
   return is_busy_ ? Step::none : Step::finished;
 }
 
-void Lane::finish(const std::optional<Stop>& stop, bool reusable) {
+void WorkerSlot::finish(const std::optional<Stop>& stop, bool reusable) {
   is_busy_ = false;
   for (Record* record : job_.records) {
     record->seconds = std::round(since_start_.seconds() * 1e3) / 1e3;
@@ -111,7 +111,7 @@ void Lane::finish(const std::optional<Stop>& stop, bool reusable) {
   if (!reusable) discard_worker();
 }
 
-void Lane::discard_worker() {
+void WorkerSlot::discard_worker() {
   if (!worker_->kill()) {
     for (Record* record : job_.records) {
       Strings evidence{fmt::format("pid {} outlives SIGKILL", worker_->pid())};
@@ -127,11 +127,11 @@ void Lane::discard_worker() {
   worker_.reset();
 }
 
-void Lane::release() {
+void WorkerSlot::release() {
   if (worker_) worker_->release();
 }
 
-void Lane::dismiss() {
+void WorkerSlot::dismiss() {
   release();
   worker_.reset();
 }

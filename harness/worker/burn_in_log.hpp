@@ -9,10 +9,10 @@ class Monitor;
 
 /// Writes a long check's readings into its record's series, at no more than 200 points however
 /// long it runs, and sends the record to the supervisor as it grows.
-class Chronicle {
+class BurnInLog {
  public:
   /// The check's time starts here.
-  Chronicle(Record& record, Monitor& monitor, double duration_seconds);
+  BurnInLog(Record& record, Monitor& monitor, double duration_seconds);
 
   [[nodiscard]] double seconds() const { return since_start_.seconds(); }
   [[nodiscard]] double seconds_left() const { return duration_seconds_ - seconds(); }

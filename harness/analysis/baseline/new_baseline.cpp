@@ -7,8 +7,6 @@
 #include "harness/analysis/digest/column.hpp"
 #include "harness/base/dates.hpp"
 #include "harness/base/embedded.hpp"
-#include "harness/base/enum_names.hpp"
-#include "harness/base/input_error.hpp"
 
 namespace gpuvet::analysis {
 namespace {
@@ -20,14 +18,10 @@ double rounded(double value) {
   return std::stod(fmt::format("{:.6g}", value));
 }
 
-std::string outlier_text(const std::string& what, const Series& series, double change) {
-  return fmt::format("{}: {} is an outlier, at {}", what, figure_name(series), change_text(change));
-}
-
 /// One card's values, without runs that are far from its others.
-Numbers steady_runs(const Column& runs, const Series& series, Strings& left_out) {
-  const Yardstick by{.noise = series.noise, .better = series.better};
-  const Sample centre{.values = {crowd_of(runs.sample, by).centre}};
+Numbers steady_runs(const Column& runs, const Series& series, LeftOut& left_out) {
+  const Criteria by{.noise = series.noise, .better = series.better};
+  const Sample centre{.values = {reference_of(runs.sample, by).centre}};
   Numbers kept;
   for (std::size_t i = 0; i < runs.sources.size(); ++i) {
     const double value = runs.sample.values[i];
@@ -35,22 +29,23 @@ Numbers steady_runs(const Column& runs, const Series& series, Strings& left_out)
     if (alone.call == Call::same || alone.call == Call::undecided) {
       kept.push_back(rounded(value));
     } else {
-      left_out.push_back(outlier_text(runs.sources[i].run->source, series, alone.change));
+      left_out.emplace_back(
+          Outlier{.where = runs.sources[i].run->source, .series = &series, .change = alone.change});
     }
   }
   return kept;
 }
 
-struct CardRuns {
+struct CardValues {
   const Card* card = nullptr;
   Numbers values;
   double limit = 0;
 };
 
-Sample sample_of(const std::vector<CardRuns>& cards) {
+Sample sample_of(const std::vector<CardValues>& cards) {
   Sample sample;
   std::set<std::string_view> nodes;
-  for (const CardRuns& each : cards) {
+  for (const CardValues& each : cards) {
     sample.values.push_back(mid_mean(each.values));
     nodes.insert(each.card->place.hostname);
   }
@@ -58,13 +53,14 @@ Sample sample_of(const std::vector<CardRuns>& cards) {
   return sample;
 }
 
-BaselineFigure figure_of(const Series& series, std::vector<CardRuns> cards, Strings& left_out) {
+BaselineFigure figure_of(const Series& series, std::vector<CardValues> cards, LeftOut& left_out) {
   const bool by_uuid = cards.size() <= most_gpus_by_uuid;
-  const Crowd crowd = crowd_of(sample_of(cards), {.noise = series.noise, .better = series.better});
-  std::erase_if(cards, [&](const CardRuns& each) {
-    const double change = log_of(mid_mean(each.values)) - log_of(crowd.centre);
-    if (std::abs(change) <= crowd.allowance) return false;
-    left_out.push_back(outlier_text(place_text(each.card->place), series, change));
+  const Reference reference =
+      reference_of(sample_of(cards), {.noise = series.noise, .better = series.better});
+  std::erase_if(cards, [&](const CardValues& each) {
+    const double change = log_of(mid_mean(each.values)) - log_of(reference.centre);
+    if (std::abs(change) <= reference.allowance) return false;
+    left_out.emplace_back(Outlier{.where = each.card->place, .series = &series, .change = change});
     return true;
   });
   const Sample kept = sample_of(cards);
@@ -75,11 +71,11 @@ BaselineFigure figure_of(const Series& series, std::vector<CardRuns> cards, Stri
       .parameters = series.parameters,
       .unit = series.unit,
       .value = rounded(mid_mean(kept.values)),
-      .deviation_percent = cards.size() < 8 ? 0 : rounded(percent_of(crowd.deviation)),
+      .deviation_percent = cards.size() < 8 ? 0 : rounded(percent_of(reference.deviation)),
       .gpus = static_cast<int>(cards.size()),
       .nodes = static_cast<int>(kept.independent)};
   if (cards.front().limit > 0) figure.limit = rounded(cards.front().limit);
-  for (CardRuns& each : cards) {
+  for (CardValues& each : cards) {
     if (by_uuid && !each.card->place.gpu.empty()) {
       figure.runs[each.card->place.gpu] = std::move(each.values);
     }
@@ -87,9 +83,9 @@ BaselineFigure figure_of(const Series& series, std::vector<CardRuns> cards, Stri
   return figure;
 }
 
-void add_stack(BaselineModel& stored, const Sightings& newest) {
+void add_stack(BaselineModel& stored, const CardRuns& newest) {
   std::map<std::string, std::map<std::string, int>> counts;
-  for (const Sighting& seen : newest) {
+  for (const CardRun& seen : newest) {
     for (const Card* card : {seen.card, &seen.run->cards.front()}) {
       for (const Setting& setting : card->settings) ++counts[*setting.name][*setting.value];
     }
@@ -101,15 +97,15 @@ void add_stack(BaselineModel& stored, const Sightings& newest) {
   }
 }
 
-BaselineModel model_from(const Model& model, const Histories& histories, Strings& left_out) {
+BaselineModel model_from(const Model& model, const Histories& histories, LeftOut& left_out) {
   BaselineModel stored{.name = model.name,
                        .pci_device_id = model.pci_device_id,
                        .sm_count = model.sm_count,
                        .memory_bytes = model.memory_bytes,
                        .mig = model.mig};
-  std::map<const Series*, std::vector<CardRuns>, InOrder> figures;
-  Sightings newest;
-  for (const Sightings* history : histories) {
+  std::map<const Series*, std::vector<CardValues>, InOrder> figures;
+  CardRuns newest;
+  for (const CardRuns* history : histories) {
     newest.push_back(history->back());
     for (const auto& [series, runs] : columns_by_run(*history)) {
       if (series->under_mps || series->noise.effect < Effect::warn) continue;
@@ -128,31 +124,26 @@ BaselineModel model_from(const Model& model, const Histories& histories, Strings
 
 }  // namespace
 
-Baseline distil(const Corpus& corpus) {
+Baseline new_baseline(const Corpus& corpus, LeftOut& left_out) {
   refuse_injected(corpus);
-  Strings left_out;
-  for (const Unread& file : corpus.unread) left_out.push_back(file.message);
+  left_out.assign(corpus.unread.begin(), corpus.unread.end());
   std::vector<Digest> good;
   for (const Digest& run : corpus.runs) {
-    if (run.command != "run") {
-      left_out.push_back(fmt::format("{}: it is from `gpuvet {}`", run.source, run.command));
-    } else if (run.verdict > Verdict::warn) {
-      left_out.push_back(fmt::format("{}: its verdict is {}", run.source, name_of(run.verdict)));
-    } else {
+    if (run.command == "run" && run.verdict <= Verdict::warn) {
       good.push_back(run);
+    } else {
+      left_out.emplace_back(
+          UnfitRun{.source = run.source, .command = run.command, .verdict = run.verdict});
     }
   }
+
   Baseline baseline;
-  const std::vector<Sightings> histories = histories_of(good);
+  const std::vector<CardRuns> histories = histories_of(good);
   for (const Histories& group : by_model(pointers_to(histories))) {
     BaselineModel model = model_from(*model_of(group), group, left_out);
     if (!model.figures.empty()) baseline.models.push_back(std::move(model));
   }
-  if (baseline.models.empty()) {
-    left_out.resize(std::min<std::size_t>(left_out.size(), 10));
-    left_out.insert(left_out.begin(), "a baseline needs a run that passed and has figures");
-    throw InputError(join(left_out, "\n"));
-  }
+  if (baseline.models.empty()) return baseline;
   const Provenance from = provenance_of(good);
   baseline.origin = {.created = timestamp(std::time(nullptr)),
                      .tool_version = std::string(embedded::version),
@@ -160,8 +151,7 @@ Baseline distil(const Corpus& corpus) {
                      .nodes = static_cast<int>(from.hostnames.size()),
                      .hostnames = from.hostnames,
                      .first_started = from.first_started,
-                     .last_started = from.last_started,
-                     .left_out = std::move(left_out)};
+                     .last_started = from.last_started};
   return baseline;
 }
 

@@ -7,15 +7,14 @@
 #include "kernels/trace.hpp"
 #include "suites/sharing/timeline.hpp"
 
-/// Worker only.
 namespace gpuvet::concurrency {
 
 inline constexpr std::uint64_t millisecond_ns = 1'000'000;
 
 /// Launches traced kernels on any streams, and then says when each ran.
-class Board {
+class TracedLaunches {
  public:
-  Board(Context& context, std::size_t capacity);
+  TracedLaunches(Context& context, std::size_t capacity);
 
   void launch(cudaStream_t stream, kernels::Work work);
 

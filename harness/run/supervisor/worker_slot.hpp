@@ -20,11 +20,11 @@ struct Job {
 };
 
 /// A worker, and the job that it is on. A worker that fails is replaced, so it costs one check.
-class Lane {
+class WorkerSlot {
  public:
   enum class Step : std::uint8_t { none, advanced, finished };
 
-  explicit Lane(WorkerSettings settings) : settings_(std::move(settings)) {}
+  explicit WorkerSlot(WorkerSettings settings) : settings_(std::move(settings)) {}
 
   [[nodiscard]] bool is_busy() const { return is_busy_; }
   /// The one that is running, or else the last.

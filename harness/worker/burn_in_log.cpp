@@ -1,4 +1,4 @@
-#include "harness/worker/chronicle.hpp"
+#include "harness/worker/burn_in_log.hpp"
 
 #include <cmath>
 #include <thread>
@@ -15,19 +15,19 @@ constexpr double least_interval_seconds = 0.5;
 
 }  // namespace
 
-double Chronicle::interval_for(double duration_seconds) {
+double BurnInLog::interval_for(double duration_seconds) {
   // A few more come at the start and at the end.
   constexpr double regular_points = 190;
   return std::max(least_interval_seconds, duration_seconds / regular_points);
 }
 
-Chronicle::Chronicle(Record& record, Monitor& monitor, double duration_seconds)
+BurnInLog::BurnInLog(Record& record, Monitor& monitor, double duration_seconds)
     : record_(&record), monitor_(&monitor), duration_seconds_(duration_seconds) {
   // What was read while the check set itself up belongs to no interval.
   monitor.take_interval();
 }
 
-void Chronicle::add_point() {
+void BurnInLog::add_point() {
   std::map<std::string, double> point = monitor_->take_interval();
   point["seconds"] = last_point_seconds_ = seconds();
   point["rate"] = std::exchange(since_point_, {}).rate();
@@ -42,7 +42,7 @@ void Chronicle::add_point() {
   for (auto& [name, column] : series) column.resize(length);
 }
 
-void Chronicle::add(double amount, double busy_seconds) {
+void BurnInLog::add(double amount, double busy_seconds) {
   for (Work* work : {&since_point_, &all_}) {
     work->amount += amount;
     work->busy_seconds += busy_seconds;
@@ -61,7 +61,7 @@ void Chronicle::add(double amount, double busy_seconds) {
   channel::send(Reply{.records = {*record_}, .interim = true});
 }
 
-void Chronicle::rest(double seconds) {
+void BurnInLog::rest(double seconds) {
   for (const Stopwatch rested; rested.seconds() < seconds;) {
     std::this_thread::sleep_for(
         std::chrono::duration<double>(std::min(0.1, seconds - rested.seconds())));

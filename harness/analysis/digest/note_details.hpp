@@ -1,0 +1,153 @@
+#pragma once
+
+#include <memory>
+#include <variant>
+
+#include "harness/analysis/digest/likely_causes.hpp"
+#include "harness/analysis/noise/estimate.hpp"
+
+/// The figures behind each kind of note. Pointers lead into a Pool.
+namespace gpuvet::analysis {
+
+/// A file that should have been a result.
+struct Unread {
+  std::string path;
+  /// The reader's error, which starts with the path.
+  std::string message;
+};
+
+// Of `compare`.
+
+struct CheckNotPassing {
+  Status status = Status::error;
+  bool passed_before = false;
+  /// Its own findings, the worst first.
+  Findings faults;
+};
+
+struct RunNotPassing {
+  std::string source;
+};
+
+struct NoFigureCompared {
+  const Model* model = nullptr;
+  std::vector<std::optional<Incomparable>> reasons;
+};
+
+struct FigureNotCompared {
+  const Series* series = nullptr;
+  std::optional<Incomparable> reason;
+};
+
+struct OtherModel {
+  const Model* before = nullptr;
+  const Model* after = nullptr;
+};
+
+struct Loss {
+  const Series* series = nullptr;
+  Estimate estimate;
+  /// Of one card.
+  std::optional<LikelyCauses> causes;
+  /// Not zero for a loss of these nodes together.
+  std::size_t nodes = 0;
+};
+
+struct SlowRuns {
+  const Series* series = nullptr;
+  /// The file of each, and its change as a logarithm.
+  std::vector<std::pair<std::string, double>> slow;
+  std::size_t runs = 0;
+};
+
+struct GpusLost {
+  std::string source;
+  std::size_t count = 0;
+  std::size_t expected = 0;
+  /// Where others have come, the UUIDs among which the lost ones are.
+  Strings gone;
+  bool other_machine = false;
+};
+
+// Of `fleet`.
+
+/// A value of a setting that is not the commonest among the nodes of one GPU model.
+struct Drift {
+  std::string setting;
+  std::string value;
+  std::string usual;
+  std::string model;
+  Strings hostnames;
+  std::size_t nodes = 0;
+};
+
+struct DriftOnNode {
+  /// Thousands of nodes can have the same.
+  std::shared_ptr<const Drift> drift;
+  bool among_other_models = false;
+};
+
+struct FewerGpusThanPeers {
+  std::size_t count = 0;
+  std::size_t usual = 0;
+};
+
+struct ChecksNotCompared {
+  std::vector<FigureNotCompared> figures;
+  /// How many the peers have.
+  std::size_t usual = 0;
+};
+
+struct NoFigureHasAPeer {};
+
+struct SharedName {
+  /// The files that were left out.
+  std::vector<std::pair<std::string, Verdict>> others;
+};
+
+struct OwnVerdict {
+  std::string source;
+  Verdict verdict = Verdict::incomplete;
+  /// The worst few.
+  std::vector<Fault> faults;
+};
+
+struct SlowCard {
+  const Series* series = nullptr;
+  double value = 0;
+  double typical = 0;
+  double threshold = 0;
+  std::size_t nodes = 0;
+  /// Above one where it stands for all GPUs of its node.
+  std::size_t cards = 1;
+  LikelyCauses causes;
+};
+
+/// The typical card of a model is far from its physical limit.
+struct SlowModel {
+  const Series* series = nullptr;
+  const Model* model = nullptr;
+  double share = 0;
+  /// What healthy cards reach. Null where the policy's floor decided.
+  const BaselineFigure* reference = nullptr;
+  double healthy_share = 0;
+};
+
+/// A minority of a model's cards is much better than the rest.
+struct SplitFleet {
+  const Series* series = nullptr;
+  double typical = 0;
+  double best = 0;
+  std::size_t better_cards = 0;
+  std::size_t cards = 0;
+  Strings better_hostnames;
+};
+
+/// Nothing where the code and the place say it all. A Finding is one that a result holds.
+using NoteDetail =
+    std::variant<std::monostate, Finding, Unread, CheckNotPassing, RunNotPassing, NoFigureCompared,
+                 FigureNotCompared, OtherModel, Loss, SlowRuns, GpusLost, DriftOnNode,
+                 FewerGpusThanPeers, ChecksNotCompared, NoFigureHasAPeer, SharedName, OwnVerdict,
+                 SlowCard, SlowModel, SplitFleet>;
+
+}  // namespace gpuvet::analysis

@@ -1,0 +1,212 @@
+#include "harness/output/report/note_text.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "harness/base/enum_names.hpp"
+
+namespace gpuvet::analysis {
+namespace {
+
+std::string change_between(double before, double after) {
+  return change_text(log_of(after) - log_of(before));
+}
+
+/// `whose` names the others, as in "before" or "on its peers".
+Strings cause_lines(const LikelyCauses& causes, const std::string& whose) {
+  Strings lines;
+  if (causes.slowed_by != nullptr) {
+    lines.push_back(*causes.slowed_by);
+  } else if (causes.remote_memory) {
+    lines.emplace_back("Host memory was not on the GPU's NUMA node.");
+  }
+  for (const auto& [name, clock] :
+       {std::pair("memory", causes.memory_clock_mhz), std::pair("SM", causes.sm_clock_mhz)}) {
+    if (!clock) continue;
+    lines.push_back(fmt::format("The {} clock was {} MHz; {} it was {}.", name,
+                                figure_text(clock->here), whose, figure_text(clock->usual)));
+  }
+  if (const auto& heat = causes.temperature_c) {
+    lines.push_back(fmt::format("The GPU was at {:.0f} C; {} it was at {:.0f}.", heat->here, whose,
+                                heat->usual));
+  }
+  for (const auto& [name, here, usual] : causes.settings)
+    lines.push_back(fmt::format("{}: {} here, {} {}.", name, here, usual, whose));
+  if (lines.empty()) return {"nothing that was recorded explains it"};
+  for (std::string& line : lines) line.insert(0, "likely cause: ");
+  return lines;
+}
+
+void take_fix(Finding& found, const Finding& cause) {
+  found.fix = cause.fix;
+  found.action = cause.action;
+}
+
+void describe(Finding& found, std::monostate /*detail*/, const Note& note) {
+  const std::map<std::string, std::string> summaries{
+      {"compare.check_absent", note.check + " passed before, and is absent now."},
+      {"compare.node_absent", "The node has no later result."},
+      {"compare.nothing", "There are no figures to compare."},
+      {"compare.undecided", "Every figure is undecided."},
+      {"fleet.no_figures", "No result has a figure, so no GPU's speed was compared."},
+      {"fleet.no_peers", "None of the node's figures has a peer."},
+      {"fleet.no_result", "The node gave no result."}};
+  found.summary = summaries.at(note.code);
+}
+
+void describe(Finding& found, const Finding& stored, const Note& /*note*/) {
+  found = stored;
+}
+
+void describe(Finding& found, const Unread& file, const Note& /*note*/) {
+  found.summary = file.path + " was left out.";
+  found.evidence = {file.message};
+}
+
+void describe(Finding& found, const CheckNotPassing& check, const Note& note) {
+  constexpr std::array endings{"passes", "warns", "is skipped", "ends in error", "fails"};
+  const char* ending = endings.at(static_cast<std::size_t>(check.status));
+  found.summary = check.passed_before
+                      ? fmt::format("{} passed before, and {} now.", note.check, ending)
+                      : fmt::format("{} {}, and had not passed before.", note.check, ending);
+  if (!check.faults.empty()) take_fix(found, check.faults.front());
+  for (const Finding& fault : check.faults)
+    found.evidence.push_back(fault.code + ": " + fault.summary);
+}
+
+void describe(Finding& found, const RunNotPassing& run, const Note& /*note*/) {
+  found.summary = run.source + " did not pass.";
+}
+
+void describe(Finding& found, const NoFigureCompared& figures, const Note& /*note*/) {
+  found.summary = fmt::format("No figure of {} could be compared.", model_text(*figures.model));
+  std::set<std::string> reasons;
+  for (const auto& reason : figures.reasons) reasons.insert(reason_text(reason));
+  found.evidence = {reasons.begin(), reasons.end()};
+}
+
+void describe(Finding& found, const FigureNotCompared& figure, const Note& /*note*/) {
+  found.summary = fmt::format("{} is not comparable: {}.", figure_name(*figure.series),
+                              reason_text(figure.reason));
+}
+
+void describe(Finding& found, const OtherModel& models, const Note& /*note*/) {
+  found.summary = fmt::format("{} and {} are shown side by side, unjudged.",
+                              model_text(*models.before), model_text(*models.after));
+  found.evidence = {reason_text(difference(*models.before, *models.after))};
+}
+
+void describe(Finding& found, const Loss& loss, const Note& /*note*/) {
+  const Estimate& estimate = loss.estimate;
+  found.summary = fmt::format(
+      "{} went from {} to {} ({}).", figure_name(*loss.series), figure_text(estimate.before),
+      amount_text(estimate.after, loss.series->unit), change_text(estimate.change));
+  if (loss.causes) found.evidence = cause_lines(*loss.causes, "before");
+  found.evidence.insert(
+      found.evidence.begin(),
+      fmt::format("the interval is {}; a change of {:.3g}% matters", interval_text(estimate),
+                  percent_of(estimate.least_difference)));
+  if (loss.nodes > 0) found.evidence.push_back("over " + count_text(loss.nodes, "node"));
+}
+
+void describe(Finding& found, const SlowRuns& runs, const Note& /*note*/) {
+  found.summary = fmt::format("{} is worse in {} of {} runs.", figure_name(*runs.series),
+                              runs.slow.size(), runs.runs);
+  for (const auto& [source, change] : runs.slow)
+    found.evidence.push_back(source + ": " + change_text(change));
+}
+
+void describe(Finding& found, const GpusLost& lost, const Note& note) {
+  found.summary = note.place.gpu.empty() ? "The node has fewer GPUs than before."
+                                         : note.place.gpu + " is gone.";
+  if (!lost.gone.empty()) found.evidence.push_back("no longer there: " + some_of(lost.gone));
+  if (lost.other_machine) found.evidence.emplace_back("this is another machine");
+  found.evidence.push_back(fmt::format("{} has {}, where there were {}", lost.source,
+                                       count_text(lost.count, "GPU"), lost.expected));
+}
+
+void describe(Finding& found, const DriftOnNode& node, const Note& /*note*/) {
+  const Drift& drift = *node.drift;
+  found.summary = fmt::format(
+      "{} of {}{} {} {} {}, where {} is usual.", count_text(drift.hostnames.size(), "node"),
+      drift.nodes, node.among_other_models ? " with " + drift.model : "",
+      drift.hostnames.size() == 1 ? "has" : "have", drift.setting, drift.value, drift.usual);
+}
+
+void describe(Finding& found, const FewerGpusThanPeers& gpus, const Note& /*note*/) {
+  found.summary = fmt::format("The node has {}, where its peers have {}.",
+                              count_text(gpus.count, "GPU"), gpus.usual);
+}
+
+void describe(Finding& found, const ChecksNotCompared& checks, const Note& /*note*/) {
+  found.summary = fmt::format("{} of its peers' {} could not be compared.", checks.figures.size(),
+                              count_text(checks.usual, "check"));
+  for (const auto& [series, reason] : checks.figures)
+    found.evidence.push_back(series->check + ": " + reason_text(reason));
+}
+
+void describe(Finding& found, NoFigureHasAPeer /*detail*/, const Note& /*note*/) {
+  found.summary = "No figure has a peer to be compared with.";
+}
+
+void describe(Finding& found, const SharedName& name, const Note& /*note*/) {
+  found.summary = "Older results of this name, which were left out, have other GPUs.";
+  for (const auto& [source, verdict] : name.others)
+    found.evidence.push_back(source + ", whose verdict is " + name_of(verdict));
+}
+
+void describe(Finding& found, const OwnVerdict& run, const Note& /*note*/) {
+  found.summary = "Its verdict is " + name_of(run.verdict) + ".";
+  if (!run.faults.empty()) {
+    found.summary = run.faults.front().finding.summary;
+    take_fix(found, run.faults.front().finding);
+  }
+  for (const Fault& fault : run.faults) {
+    found.evidence.push_back(fmt::format("{}: {}{}", place_text(fault.place), fault.finding.code,
+                                         fault.check.empty() ? "" : " in " + fault.check));
+  }
+  found.evidence.push_back("from " + run.source);
+}
+
+void describe(Finding& found, const SlowCard& card, const Note& /*note*/) {
+  const std::string& unit = card.series->unit;
+  found.summary = fmt::format("{} is {}{}, where its peers have {} ({}).",
+                              figure_name(*card.series), amount_text(card.value, unit),
+                              card.cards > 1 ? fmt::format(" on all {} GPUs", card.cards) : "",
+                              figure_text(card.typical), change_between(card.typical, card.value));
+  found.evidence = cause_lines(card.causes, "on its peers");
+  found.evidence.push_back(fmt::format("among {}, the threshold is {}",
+                                       count_text(card.nodes, "node"),
+                                       amount_text(card.threshold, unit)));
+}
+
+void describe(Finding& found, const SlowModel& slow, const Note& /*note*/) {
+  found.summary = fmt::format("{} reaches only {:.1f}% of the physical limit on the typical {}.",
+                              figure_name(*slow.series), 100 * slow.share, model_text(*slow.model));
+  found.evidence = {slow.reference == nullptr
+                        ? "most are below the policy's floor"
+                        : fmt::format("healthy cards reach {:.1f}%: {}", 100 * slow.healthy_share,
+                                      slow.reference->source)};
+}
+
+void describe(Finding& found, const SplitFleet& fleet, const Note& /*note*/) {
+  found.summary =
+      fmt::format("{} is {} on most, but {} on {} of {} ({}).", figure_name(*fleet.series),
+                  amount_text(fleet.typical, fleet.series->unit), figure_text(fleet.best),
+                  fleet.better_cards, fleet.cards, change_between(fleet.typical, fleet.best));
+  found.evidence = {"the better ones are in " + some_of(fleet.better_hostnames)};
+}
+
+}  // namespace
+
+Finding finding_of(const Note& note) {
+  // Its code may be one that this version lacks.
+  if (const auto* stored = std::get_if<Finding>(&note.detail)) return *stored;
+  Finding found = with_effect(finding(note.code, {}), note.effect);
+  found.caused_by = note.caused_by;
+  std::visit([&](const auto& detail) { describe(found, detail, note); }, note.detail);
+  return found;
+}
+
+}  // namespace gpuvet::analysis
