@@ -12,7 +12,7 @@ if(GPUVET_RELEASE_TOOLCHAIN)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fmacro-prefix-map=${GPUVET_RELEASE_TOOLCHAIN}/=>)
 endif()
 
-# Host code is never the bottleneck, and -O3 takes half as long again to compile.
+# Host code is seldom the bottleneck, and -O3 takes half as long again to compile.
 string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 if(GPUVET_SANITIZE)

@@ -11,15 +11,19 @@ Order brief_work() {
   return experiments::by_clock(experiments::millisecond_ns);
 }
 
+double start_seconds(Context& context, const MpsDaemon& daemon) {
+  Participants newcomer(context, 1, daemon.client_environment());
+  require_attached(daemon, newcomer);
+  newcomer.at(0).ask(brief_work());
+  const std::vector<double>& seconds = newcomer.openings().front().seconds;
+  return std::reduce(seconds.begin(), seconds.end());
+}
+
 /// A server that is recovering says "not ready" for a while.
 void measure_newcomer(Context& context, const MpsDaemon& daemon, int attempts) {
   for (int attempt = 1;; ++attempt) {
     try {
-      Participants newcomer(context, 1, daemon.client_environment());
-      require_attached(daemon, newcomer);
-      newcomer.at(0).ask(brief_work());
-      const std::vector<double>& seconds = newcomer.openings().front().seconds;
-      context.metric("start", 1e3 * std::reduce(seconds.begin(), seconds.end()));
+      context.metric("start", 1e3 * context.timed([&] { return start_seconds(context, daemon); }));
       return;
     } catch (const Stopped& stopped) {
       if (stopped.stop().code == "gpu.busy") throw;

@@ -56,7 +56,7 @@ TEST_F(CheckFaults, EveryCheckWithAFloorFailsAtAQuarterOfTheSpeed) {
   }
 }
 
-TEST_F(CheckFaults, AProductThatIsWrongAlikeEachTimeIsFoundByTheIndependentOne) {
+TEST_F(CheckFaults, AGemmThatIsWrongAlikeEachTimeIsFoundByTheIndependentOne) {
   for (const char* id : {"compute.gemm_fp64", "compute.gemm_bf16", "compute.gemm_int8"}) {
     EXPECT_THAT(failure("corrupt=every_product", id).evidence,
                 ElementsAre(HasSubstr("first GEMM, row 3, column 7")));

@@ -61,7 +61,7 @@ TEST_P(MatrixKernels, OperandsAreUniformAroundZero) {
   EXPECT_NEAR(squares / elements, 1.0 / 3, 0.01);
 }
 
-TEST_P(MatrixKernels, ARightProductPasses) {
+TEST_P(MatrixKernels, ARightGemmPasses) {
   EXPECT_EQ(checked([](auto&) {}).count, 0U);
 }
 
