@@ -1,6 +1,6 @@
 # The layers, lowest first. docs/development.md draws them.
-gpuvet_layer(base LIBRARIES ${gpuvet_file_libraries} gpuvet_rapidjson)
-gpuvet_layer(model USES base LIBRARIES Threads::Threads)
+gpuvet_layer(base LIBRARIES ${gpuvet_file_libraries} gpuvet_rapidjson Threads::Threads)
+gpuvet_layer(model USES base)
 gpuvet_layer(node USES model)
 gpuvet_layer(analysis USES model LIBRARIES Threads::Threads)
 gpuvet_layer(judge USES analysis)
@@ -15,10 +15,8 @@ gpuvet_layer(output USES analysis)
 gpuvet_layer(apps USES run import output)
 
 target_link_libraries(gpuvet_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json simdjson::simdjson)
-# `fleet` spends its time in reading JSON.
-foreach(reader gpuvet_base gpuvet_model)
-  target_compile_options(${reader} PRIVATE $<$<CONFIG:Release>:-O2>)
-endforeach()
+# `fleet` spends its time in validating JSON.
+target_compile_options(gpuvet_base PRIVATE $<$<CONFIG:Release>:-O2>)
 
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_custom_target(gpuvet_embed BYPRODUCTS ${embedded}

@@ -1,3 +1,4 @@
+#include "harness/base/escape.hpp"
 #include "tests/compare/made_up.hpp"
 #include "tests/support/shell.hpp"
 
@@ -28,6 +29,28 @@ TEST_F(AnalysisCommands, CompareSetsTheExitCodeAndHasTheAgreedKeys) {
   EXPECT_EQ(shell("gpuvet compare a absent").code, 2);
   EXPECT_THAT(shell("mkdir empty; gpuvet compare a empty").err,
               HasSubstr("empty: holds no results"));
+}
+
+TEST_F(AnalysisCommands, AResultIsValidOrInvalidForEveryCommandAlike) {
+  const std::string text = folder().read("a/secret1.json");
+  const std::vector<std::tuple<const char*, const char*, bool>> changes{
+      {R"("index": 0)", R"("index": 0.0)", true},
+      {R"("verdict")", "// By hand.\n\"verdict\"", true},
+      {R"("index": 0)", R"("index": 0.5)", false},
+      {R"("version": 1)", R"("version": true)", false},
+      {R"("started": ")", R"("started": "on )", false},
+      {R"("verdict")", R"("verdict": "fail", "verdict")", false}};
+  for (const auto& [from, to, valid] : changes) {
+    ASSERT_THAT(text, HasSubstr(from));
+    folder().write("r.json", replaced(text, from, to));
+    const Outcome shown = shell("gpuvet show r.json");
+    EXPECT_EQ(shown.code != 2, valid) << to;
+    for (const std::string command : {"judge", "fleet", "baseline", "compare a/secret1.json"}) {
+      const Outcome outcome = shell("gpuvet " + command + " r.json");
+      EXPECT_EQ(outcome.code != 2, valid) << command << " with " << to;
+      EXPECT_TRUE(valid || outcome.err == shown.err) << outcome.err << shown.err;
+    }
+  }
 }
 
 TEST_F(AnalysisCommands, ABadFileInAFolderIsNamedAndTheRestAreCompared) {

@@ -159,7 +159,7 @@ TEST_F(HealthFaults, CountersThatCannotBeTakenFailOnlyWhereThePolicyRequiresThem
   }
 }
 
-TEST_F(HealthFaults, EveryConformanceCheckFailsOnABrokenPromise) {
+TEST_F(HealthFaults, EveryConformanceCheckFailsWhereCudaMisbehaves) {
   for (const std::string& id : ids_of(catalogue())) {
     if (category_of(id) != "conformance") continue;
     const std::string name = id.substr(id.find('.') + 1);
@@ -167,6 +167,10 @@ TEST_F(HealthFaults, EveryConformanceCheckFailsOnABrokenPromise) {
     expect(run("break=" + name, "--only " + id),
            {id, 1, shows_in_data ? "data.wrong" : "conformance.violated"});
   }
+}
+
+TEST_F(HealthFaults, TheWorkersOfEightGpusShareMemoryAtOnce) {
+  EXPECT_EQ(run("gpus=8", "--only conformance.ipc").code, 0);
 }
 
 TEST_F(HealthFaults, AFeatureThatTheGpuOrTheDriverLacksIsSkippedWithItsReason) {

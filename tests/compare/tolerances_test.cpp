@@ -145,7 +145,8 @@ TEST(NoiseRules, EveryFigureOfOursHasMeasuredNoise) {
   for (const Descriptor& check : catalogue()) {
     for (const MetricSpec& metric : check.metrics) {
       if (!check.opt_in.empty()) continue;
-      EXPECT_TRUE(noise_of({}, check.id, metric.name).known) << check.id << " " << metric.name;
+      EXPECT_TRUE(noise_of({}, check.id, metric.name).known)
+          << check.id << " " << metric.name << " needs an entry in its suite's noise.json";
     }
   }
 }

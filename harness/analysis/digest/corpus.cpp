@@ -1,20 +1,18 @@
 #include "harness/analysis/digest/corpus.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <malloc.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <deque>
 #include <filesystem>
 #include <future>
 #include <set>
 #include <tuple>
 
-#include "harness/base/file_descriptor.hpp"
 #include "harness/base/files.hpp"
 #include "harness/base/input_error.hpp"
-#include "harness/base/json/json_text.hpp"
 #include "harness/base/sorting.hpp"
 
 namespace gpuvet::analysis {
@@ -56,12 +54,43 @@ void list_folder(const fs::path& folder, Corpus& corpus, std::set<fs::path>& vis
   }
 }
 
-/// A large fleet does not fit the page cache, and the disk should work while we parse.
-void fetch_early(const std::string& path) {
-  // Opening a pipe would wake its writer.
-  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return;
-  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (file) posix_fadvise(file.get(), 0, most_json_bytes, POSIX_FADV_WILLNEED);
+/// The size and the hash of a file's text.
+using Identity = std::pair<std::size_t, std::size_t>;
+
+struct ResultFile {
+  Result result;
+  Identity identity;
+};
+
+ResultFile read_result(const std::string& path, const ResultReader& reader) {
+  const std::string text = read_file(path);
+  return {.result = reader(text, path), .identity = {text.size(), std::hash<std::string>{}(text)}};
+}
+
+void read_files(Corpus& corpus, const ResultReader& reader, Pool& pool) {
+  // Other threads parse a few files ahead. That also keeps their short-lived pieces out of this
+  // thread's heap, which holds what lasts.
+  constexpr std::size_t files_ahead = 4;
+  std::deque<std::future<ResultFile>> ahead;
+  auto next = corpus.files.begin();
+  // A copy would narrow an interval as if it were another run.
+  std::set<Identity> seen;
+  for (const std::string& path : corpus.files) {
+    while (ahead.size() < files_ahead && next != corpus.files.end()) {
+      ahead.push_back(std::async(read_result, *next++, std::cref(reader)));
+    }
+    try {
+      const ResultFile file = ahead.front().get();
+      if (seen.insert(file.identity).second) {
+        // Copied, since a copy's lists have no spare room.
+        const Digest digest = digest_of(file.result, path, pool);
+        corpus.runs.push_back(digest);
+      }
+    } catch (const InputError& error) {
+      corpus.unread.push_back({.path = path, .message = error.what()});
+    }
+    ahead.pop_front();
+  }
 }
 
 /// Each file needs the same few large buffers. Given back to the kernel in between, they would cost
@@ -103,24 +132,7 @@ Corpus read_corpus(const Strings& paths, const ResultReader& reader, Pool& pool)
       corpus.files.push_back(path);
     }
   }
-  // A copy would narrow an interval as if it were another run.
-  std::set<std::pair<std::size_t, std::size_t>> seen;
-  for (std::size_t next = 0; const std::string& path : corpus.files) {
-    constexpr std::size_t files_ahead = 8;
-    if (++next + files_ahead < corpus.files.size()) fetch_early(corpus.files[next + files_ahead]);
-    try {
-      const std::string text = read_file(path);
-      const Digest digest = digest_of(reader(text, path), path, pool);
-      const std::pair identity(text.size(), std::hash<std::string>{}(text));
-      // Another thread allocates what lasts, because malloc gives it a heap of its own. Among the
-      // results' short-lived pieces it would break up this one, and slow each file more.
-      std::async([&] {
-        if (seen.insert(identity).second) corpus.runs.push_back(digest);
-      }).get();
-    } catch (const InputError& error) {
-      corpus.unread.push_back({.path = path, .message = error.what()});
-    }
-  }
+  read_files(corpus, reader, pool);
   if (corpus.runs.empty()) refuse_empty(paths, corpus);
   // Of two results from the same second, the worse counts as the newer.
   sort_stably(corpus.runs, {},

@@ -18,7 +18,8 @@ struct Corpus {
   bool from_folder = false;
 };
 
-/// Makes a result of a file's text and path. Throws InputError, starting with the path.
+/// Makes a result of a file's text and path, on several threads at once. Throws InputError,
+/// starting with the path.
 using ResultReader = std::function<Result(const std::string&, const std::string&)>;
 
 /// Reads files, and folders with all below them except what is hidden. Copies of one file count

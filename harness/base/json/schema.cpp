@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 #include <span>
 
 #include "harness/base/input_error.hpp"
@@ -138,6 +139,8 @@ struct JsonSchema::Compiled {
   explicit Compiled(std::string_view text) : source(text, "a schema"), schema(compile(text)) {}
   JsonDocument source;
   rapidjson::SchemaDocument schema;
+  /// Its regular expressions keep state while they match.
+  mutable std::mutex in_use;
 };
 
 JsonSchema::JsonSchema(std::string_view text) : compiled_(std::make_unique<Compiled>(text)) {}
@@ -145,6 +148,7 @@ JsonSchema::JsonSchema(std::string_view text) : compiled_(std::make_unique<Compi
 JsonSchema::~JsonSchema() = default;
 
 void JsonSchema::require(const JsonDocument& document) const {
+  const std::scoped_lock lock(compiled_->in_use);
   rapidjson::SchemaValidator validator(compiled_->schema);
   if (validate(document.root(), validator)) return;
   const element broken =

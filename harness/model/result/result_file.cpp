@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <future>
 #include <set>
 
 #include "harness/base/embedded.hpp"
@@ -76,17 +75,8 @@ void require_format(const JsonDocument& document, FileKind kind) {
 
 Result parse_result(std::string_view text, const std::string& source) {
   const JsonDocument document = stored_json(text, source);
-  // Validating takes as long as decoding, and `fleet` reads thousands of files.
-  auto validated = std::async([&] { require_format(document, FileKind::result); });
-  Result result;
-  try {
-    result = decoded<Result>(document);
-  } catch (const InputError&) {
-    // The schema's message says more.
-    validated.get();
-    throw;
-  }
-  validated.get();
+  require_format(document, FileKind::result);
+  auto result = decoded<Result>(document);
   require_known_gpus(result, source);
   return result;
 }
