@@ -1,11 +1,12 @@
-#include "harness/analysis/baseline/baseline.hpp"
+#include "harness/judge/baseline.hpp"
 
 #include <fmt/format.h>
 
+#include "harness/analysis/baseline/baseline.hpp"
 #include "harness/analysis/digest/column.hpp"
 #include "harness/model/check/clock_causes.hpp"
 
-namespace gpuvet::analysis {
+namespace gpuvet {
 namespace {
 
 struct Counterpart {
@@ -15,44 +16,44 @@ struct Counterpart {
 };
 
 /// A baseline may hold one metric at several levels.
-Counterpart counterpart(const BaselineModel& model, const Series& series) {
+Counterpart counterpart(const BaselineModel& model, const analysis::Series& series) {
   Counterpart found;
   for (const BaselineFigure& figure : model.figures) {
     if (figure.check != series.check || figure.metric != series.metric) continue;
-    const Series stored{.version = figure.version,
-                        .parameters = figure.parameters,
-                        .unit = figure.unit,
-                        .better = series.better};
+    const analysis::Series stored{.version = figure.version,
+                                  .parameters = figure.parameters,
+                                  .unit = figure.unit,
+                                  .better = series.better};
     found = {.figure = &figure, .difference = difference(stored, series)};
     if (!found.difference) break;
   }
   return found;
 }
 
-const Numbers* own_runs(const BaselineFigure& figure, const Gpu& gpu) {
+const analysis::Numbers* own_runs(const BaselineFigure& figure, const Gpu& gpu) {
   const auto found = figure.runs.find(gpu.uuid);
   return found == figure.runs.end() || found->second.empty() ? nullptr : &found->second;
 }
 
-Estimate estimate_against(const BaselineFigure& figure, const Gpu& gpu, double value,
-                          const Criteria& by) {
-  const Sample now{.values = {value}};
-  if (const Numbers* runs = own_runs(figure, gpu)) {
+analysis::Estimate estimate_against(const BaselineFigure& figure, const Gpu& gpu, double value,
+                                    const analysis::Criteria& by) {
+  const analysis::Sample now{.values = {value}};
+  if (const analysis::Numbers* runs = own_runs(figure, gpu)) {
     return between_runs({.values = *runs, .independent = runs->size()}, now, by);
   }
   return between_cards({.values = {figure.value},
                         .independent = static_cast<std::size_t>(std::max(1, figure.nodes)),
-                        .repeat_deviation = log_of_percent(figure.deviation_percent)},
+                        .repeat_deviation = analysis::log_of_percent(figure.deviation_percent)},
                        now, by);
 }
 
 Strings stack_changes(const Evidence& evidence, const BaselineModel& model) {
-  Pool pool;
-  std::vector<Setting> settings = node_settings(evidence.result, pool);
+  analysis::Pool pool;
+  std::vector<analysis::Setting> settings = node_settings(evidence.result, pool);
   std::ranges::copy(gpu_settings(evidence.result, evidence.gpu, pool),
                     std::back_inserter(settings));
   Strings lines;
-  for (const Setting& setting : settings) {
+  for (const analysis::Setting& setting : settings) {
     const auto stored = model.settings.find(*setting.name);
     if (stored == model.settings.end() || stored->second == *setting.value) continue;
     lines.push_back(fmt::format("{}: {} in the baseline, {} now", *setting.name, stored->second,
@@ -62,16 +63,16 @@ Strings stack_changes(const Evidence& evidence, const BaselineModel& model) {
 }
 
 Finding loss(const Evidence& evidence, const BaselineModel& model, const BaselineFigure& figure,
-             const Estimate& estimate, Effect most) {
+             const analysis::Estimate& estimate, Effect most) {
   Strings lines{fmt::format("{} {}: {}, against {} for {} ({}; the interval is {})", figure.check,
                             figure.metric, amount_text(estimate.after, figure.unit),
                             figure_text(estimate.before),
                             own_runs(figure, evidence.gpu) != nullptr ? "this GPU" : "its model",
-                            change_text(estimate.change), interval_text(estimate))};
+                            analysis::change_text(estimate.change), interval_text(estimate))};
   if (const auto slowdown = protective_slowdown(evidence)) lines.push_back(slowdown->summary);
   std::ranges::move(stack_changes(evidence, model), std::back_inserter(lines));
   const Finding found =
-      estimate.call == Call::worse
+      estimate.call == analysis::Call::worse
           ? finding("baseline.regression", "The GPU does worse than its baseline.", lines)
           : finding("baseline.changed", "The GPU behaves otherwise than its baseline.", lines);
   return with_effect(found, std::min(effect_of(found), most));
@@ -86,9 +87,9 @@ Coverage coverage_of(const Result& result, const Gpu& gpu, const BaselineModel& 
   Coverage coverage;
   for (const Record& record : result.checks) {
     if (gpu_of(result, record) != &gpu) continue;
-    for (const Metric* observed : observed_in(record)) {
+    for (const Metric* observed : analysis::observed_in(record)) {
       coverage.measured = true;
-      const Counterpart stored = counterpart(model, series_of(result, record, *observed));
+      const Counterpart stored = counterpart(model, analysis::series_of(result, record, *observed));
       if (stored.figure != nullptr && !stored.difference) coverage.compared = true;
     }
   }
@@ -105,7 +106,7 @@ std::optional<Finding> lost_gpus(const Result& result, const Baseline& baseline,
             result.gpus, [&](const Gpu& gpu) { return own_runs(figure, gpu) != nullptr; });
       });
   const std::size_t count = result.gpus.size();
-  if (taken_here ? count >= usual : !has_lost_gpus(count, usual)) return std::nullopt;
+  if (taken_here ? count >= usual : !analysis::has_lost_gpus(count, usual)) return std::nullopt;
   return finding("baseline.gpu_lost", fmt::format("The node has {}, where the baseline has {}.",
                                                   count_text(count, "GPU"), usual));
 }
@@ -113,15 +114,17 @@ std::optional<Finding> lost_gpus(const Result& result, const Baseline& baseline,
 }  // namespace
 
 Findings against_baseline(const Evidence& evidence) {
-  const BaselineModel* model = evidence.policy.baseline
-                                   ? find_model(*evidence.policy.baseline, model_of(evidence.gpu))
-                                   : nullptr;
+  const BaselineModel* model =
+      evidence.policy.baseline
+          ? find_model(*evidence.policy.baseline, analysis::model_of(evidence.gpu))
+          : nullptr;
   if (model == nullptr) return {};
   Findings findings;
   const double deviations =
-      deviations_for_tests(evidence.result.gpus.size() * model->figures.size());
-  for (const Metric* observed : figures_in(evidence.record)) {
-    const Series series = series_of(evidence.result, evidence.record, *observed);
+      analysis::deviations_for_tests(evidence.result.gpus.size() * model->figures.size());
+  for (const Metric* observed : analysis::figures_in(evidence.record)) {
+    const analysis::Series series =
+        analysis::series_of(evidence.result, evidence.record, *observed);
     const Counterpart stored = counterpart(*model, series);
     if (stored.figure == nullptr) continue;
     if (stored.difference) {
@@ -130,10 +133,12 @@ Findings against_baseline(const Evidence& evidence) {
                                  {series.check + ": " + reason_text(stored.difference)}));
       continue;
     }
-    const Criteria by{.noise = noise_of(evidence.policy.noise, series.check, series.metric),
-                      .better = series.better,
-                      .deviations = deviations};
-    const Estimate estimate = estimate_against(*stored.figure, evidence.gpu, observed->value, by);
+    const analysis::Criteria by{
+        .noise = analysis::noise_of(evidence.policy.noise, series.check, series.metric),
+        .better = series.better,
+        .deviations = deviations};
+    const analysis::Estimate estimate =
+        estimate_against(*stored.figure, evidence.gpu, observed->value, by);
     if (is_loss(estimate.call) && by.noise.effect >= Effect::warn) {
       findings.push_back(loss(evidence, *model, *stored.figure, estimate, by.noise.effect));
     }
@@ -142,7 +147,7 @@ Findings against_baseline(const Evidence& evidence) {
 }
 
 bool baseline_has(const Baseline& baseline, const Gpu& gpu, const std::string& check) {
-  const BaselineModel* model = find_model(baseline, model_of(gpu));
+  const BaselineModel* model = find_model(baseline, analysis::model_of(gpu));
   return model != nullptr && std::ranges::count(model->figures, check, &BaselineFigure::check) > 0;
 }
 
@@ -151,14 +156,14 @@ Findings run_against_baseline(const Result& result, const Baseline& baseline) {
   bool measured = false;
   std::optional<Finding> lost;
   for (const Gpu& gpu : result.gpus) {
-    const BaselineModel* model = find_model(baseline, model_of(gpu));
+    const BaselineModel* model = find_model(baseline, analysis::model_of(gpu));
     const Coverage coverage = coverage_of(result, gpu, model != nullptr ? *model : BaselineModel{});
     measured = measured || coverage.measured;
     if (model != nullptr && !lost) lost = lost_gpus(result, baseline, *model);
     if (!coverage.measured || coverage.compared) continue;
     unused.push_back(fmt::format("GPU {}: the baseline {} {}", gpu.index,
                                  model == nullptr ? "lacks the" : "has no comparable figure of the",
-                                 model_text(model_of(gpu))));
+                                 model_text(analysis::model_of(gpu))));
   }
   if (!measured) unused.emplace_back("the run has no figures");
   Findings findings;
@@ -170,4 +175,4 @@ Findings run_against_baseline(const Result& result, const Baseline& baseline) {
   return findings;
 }
 
-}  // namespace gpuvet::analysis
+}  // namespace gpuvet

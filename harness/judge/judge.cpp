@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "harness/analysis/baseline/baseline.hpp"
+#include "harness/judge/baseline.hpp"
 #include "harness/judge/siblings.hpp"
 
 namespace gpuvet {
@@ -132,8 +133,7 @@ Result judge(Result result, const Policy& policy, const Catalogue& catalogue) {
   }
   result.policy = policy;
   if (policy.baseline) {
-    std::ranges::move(analysis::run_against_baseline(result, *policy.baseline),
-                      std::back_inserter(findings));
+    std::ranges::move(run_against_baseline(result, *policy.baseline), std::back_inserter(findings));
     result.policy->baseline = analysis::narrowed_to(*policy.baseline, result);
   }
   result.verdict = verdict_of(result);

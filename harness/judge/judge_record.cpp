@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "harness/analysis/baseline/baseline.hpp"
+#include "harness/judge/baseline.hpp"
 #include "harness/judge/figures.hpp"
 #include "harness/judge/judge.hpp"
 #include "harness/model/check/clock_causes.hpp"
@@ -82,7 +82,7 @@ void judge_observations(Record& record, const Descriptor& check, const Evidence&
       add(record.findings, std::move(*found));
     }
   }
-  for (Finding& each : analysis::against_baseline(evidence)) add(record.findings, std::move(each));
+  for (Finding& each : against_baseline(evidence)) add(record.findings, std::move(each));
   if (auto slowdown = protective_slowdown(evidence)) add(record.findings, std::move(*slowdown));
   if (check.describe) record.description = check.describe(evidence);
   if (check.note) record.note = check.note(evidence);
@@ -126,7 +126,7 @@ Record judge_record(const Result& result, Record record, const Policy& policy,
         "policy.required_check", "The policy requires " + record.id + ", which does not apply."));
   }
   if (!record.required && policy.baseline &&
-      analysis::baseline_has(*policy.baseline, evidence.gpu, record.id)) {
+      baseline_has(*policy.baseline, evidence.gpu, record.id)) {
     record.required = true;
     record.findings.push_back(finding("baseline.check_lost",
                                       "The baseline has " + record.id + ", which does not apply."));

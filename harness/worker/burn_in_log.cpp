@@ -4,7 +4,7 @@
 #include <thread>
 #include <utility>
 
-#include "harness/base/process/channel.hpp"
+#include "harness/model/result/channel.hpp"
 #include "harness/model/result/messages.hpp"
 #include "harness/worker/monitor.hpp"
 

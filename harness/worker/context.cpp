@@ -82,6 +82,7 @@ std::size_t Context::fitting(std::size_t wanted, std::size_t parts) const {
   return std::min(wanted, std::bit_floor(gpu().memory_bytes / parts));
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): the first of the team may be this one.
 std::vector<double> Context::repeat(int count, const std::function<double(int)>& work) {
   team().front()->has_repeated_ = true;
   return run_repetitions(count, work);

@@ -1,6 +1,6 @@
 #include "harness/worker/runner.hpp"
 
-#include "harness/base/process/channel.hpp"
+#include "harness/model/result/channel.hpp"
 #include "harness/worker/monitor.hpp"
 #include "harness/worker/numa.hpp"
 

@@ -1,4 +1,4 @@
-#include "harness/base/json/codec.hpp"
+#include "harness/model/result/codec.hpp"
 #include "tests/support/recorded.hpp"
 #include "tests/support/shell.hpp"
 

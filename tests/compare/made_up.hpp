@@ -4,7 +4,7 @@
 
 #include "harness/analysis/compare/comparison.hpp"
 #include "harness/base/enum_names.hpp"
-#include "harness/base/json/codec.hpp"
+#include "harness/model/result/codec.hpp"
 #include "harness/output/report/note_text.hpp"
 #include "tests/support/recorded.hpp"
 

@@ -2,9 +2,9 @@
 
 #include "harness/base/bus_id.hpp"
 #include "harness/base/input_error.hpp"
-#include "harness/base/json/codec.hpp"
 #include "harness/import/nvidia_smi.hpp"
 #include "harness/judge/judge.hpp"
+#include "harness/model/result/codec.hpp"
 #include "harness/model/result/result_file.hpp"
 #include "harness/node/host.hpp"
 #include "harness/node/survey/binary_formats.hpp"

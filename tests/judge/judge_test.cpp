@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "harness/base/json/codec.hpp"
+#include "harness/model/result/codec.hpp"
 #include "tests/support/recorded.hpp"
 
 namespace gpuvet {

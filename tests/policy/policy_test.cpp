@@ -1,5 +1,5 @@
-#include "harness/base/json/codec.hpp"
 #include "harness/model/policy/bounds.hpp"
+#include "harness/model/result/codec.hpp"
 #include "harness/model/result/derived_policy.hpp"
 #include "tests/support/recorded.hpp"
 

@@ -1,7 +1,7 @@
 #include "harness/base/embedded.hpp"
 #include "harness/base/escape.hpp"
-#include "harness/base/json/codec.hpp"
 #include "harness/base/json/json.hpp"
+#include "harness/model/result/codec.hpp"
 #include "harness/model/result/redact.hpp"
 #include "tests/support/recorded.hpp"
 

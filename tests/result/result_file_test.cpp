@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "harness/base/json/codec.hpp"
 #include "harness/base/json/json.hpp"
+#include "harness/model/result/codec.hpp"
 #include "harness/model/result/journal.hpp"
 #include "tests/support/recorded.hpp"
 

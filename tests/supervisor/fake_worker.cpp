@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "harness/base/process/channel.hpp"
+#include "harness/model/result/channel.hpp"
 #include "harness/model/result/messages.hpp"
 
 /// A worker whose behaviour is the name of the check that it is asked for: "fake.crash_2" crashes.

@@ -16,16 +16,17 @@ namespace {
 /// A type of NCCL's as we declare it: with an int for an enumeration of that size, and our handle.
 template <class T>
 struct Ours : std::conditional<std::is_enum_v<T> && sizeof(T) == sizeof(int), int, T> {};
+template <class T>
+using OurType = Ours<T>::type;
 template <>
 struct Ours<ncclComm_t> : std::type_identity<Communicator> {};
 template <>
 struct Ours<ncclComm_t*> : std::type_identity<Communicator*> {};
 template <class Result, class... Arguments>
-struct Ours<Result(Arguments...)>
-    : std::type_identity<typename Ours<Result>::type(typename Ours<Arguments>::type...)> {};
+struct Ours<Result(Arguments...)> : std::type_identity<OurType<Result>(OurType<Arguments>...)> {};
 
 template <class Declared, class Theirs>
-constexpr bool is_declared_as = std::is_same_v<Declared, typename Ours<Theirs>::type>;
+constexpr bool is_declared_as = std::is_same_v<Declared, OurType<Theirs>>;
 
 TEST(NcclApi, AgreesWithTheVendorsHeader) {
   EXPECT_EQ(uint32_type, ncclUint32);

@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "harness/analysis/digest/corpus.hpp"
-#include "harness/model/check/descriptor.hpp"
 
 namespace gpuvet::analysis {
 
@@ -27,20 +26,12 @@ using LeftOut = std::vector<std::variant<Unread, UnfitRun, Outlier>>;
 
 /// From the runs that passed, without their outliers. It has no models if none has a figure.
 Baseline new_baseline(const Corpus& corpus, LeftOut& left_out);
+
 /// results-schema/reference.json: what healthy cards of each model reach.
 const Baseline& reference_figures();
 
 /// Null for a model that the baseline lacks.
 const BaselineModel* find_model(const Baseline& baseline, const Model& model);
-
-/// Holds a measured check against the policy's baseline, which it must have.
-Findings against_baseline(const Evidence& evidence);
-
-/// Whether the baseline has figures of this check, for this GPU.
-bool baseline_has(const Baseline& baseline, const Gpu& gpu, const std::string& check);
-
-/// About the run as a whole: lost GPUs, and GPUs that the baseline says nothing of.
-Findings run_against_baseline(const Result& result, const Baseline& baseline);
 
 /// Without what concerns other nodes, since a result carries the baseline that judged it.
 Baseline narrowed_to(Baseline baseline, const Result& result);

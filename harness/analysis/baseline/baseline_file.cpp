@@ -1,6 +1,6 @@
 #include "harness/analysis/baseline/baseline.hpp"
 #include "harness/base/embedded.hpp"
-#include "harness/base/json/codec.hpp"
+#include "harness/model/result/codec.hpp"
 
 namespace gpuvet::analysis {
 

@@ -4,7 +4,7 @@
 
 #include "harness/analysis/noise/robust.hpp"
 #include "harness/base/embedded.hpp"
-#include "harness/base/json/codec.hpp"
+#include "harness/model/result/codec.hpp"
 
 namespace gpuvet::analysis {
 namespace {

@@ -7,8 +7,8 @@
 #include "harness/base/encoding.hpp"
 #include "harness/base/files.hpp"
 #include "harness/base/input_error.hpp"
-#include "harness/base/json/codec.hpp"
 #include "harness/model/check/policy_file.hpp"
+#include "harness/model/result/codec.hpp"
 #include "harness/output/export/formats.hpp"
 
 /// The commands that read many results.

@@ -3,7 +3,7 @@
 #include "harness/apps/cli/output.hpp"
 #include "harness/base/files.hpp"
 #include "harness/base/input_error.hpp"
-#include "harness/base/json/codec.hpp"
+#include "harness/model/result/codec.hpp"
 #include "harness/run/run.hpp"
 
 namespace gpuvet::cli {

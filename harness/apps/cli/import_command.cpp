@@ -8,10 +8,10 @@
 #include "harness/base/encoding.hpp"
 #include "harness/base/files.hpp"
 #include "harness/base/input_error.hpp"
-#include "harness/base/json/codec.hpp"
 #include "harness/import/nvidia_smi.hpp"
 #include "harness/judge/judge.hpp"
 #include "harness/model/check/policy_file.hpp"
+#include "harness/model/result/codec.hpp"
 #include "harness/model/result/result_file.hpp"
 
 namespace gpuvet::cli {

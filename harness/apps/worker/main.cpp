@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "harness/base/process/channel.hpp"
+#include "harness/model/result/channel.hpp"
 #include "harness/model/result/messages.hpp"
 #include "harness/worker/probe/probe.hpp"
 #include "harness/worker/runner.hpp"

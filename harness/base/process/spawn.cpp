@@ -10,7 +10,6 @@
 #include <system_error>
 
 #include "harness/base/files.hpp"
-#include "harness/base/process/channel.hpp"
 
 namespace gpuvet {
 namespace {

@@ -10,6 +10,9 @@
 
 namespace gpuvet {
 
+/// A socket of its own, because drivers and libraries print to the standard streams.
+inline constexpr int channel_descriptor = 3;
+
 struct Child {
   pid_t pid = -1;
   /// The other end is the child's channel_descriptor, and its standard input.

@@ -5,7 +5,7 @@
 #include "harness/base/embedded.hpp"
 #include "harness/base/files.hpp"
 #include "harness/base/input_error.hpp"
-#include "harness/base/json/codec.hpp"
+#include "harness/model/result/codec.hpp"
 #include "harness/model/result/result_file.hpp"
 
 namespace gpuvet {

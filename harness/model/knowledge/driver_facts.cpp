@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "harness/base/embedded.hpp"
-#include "harness/base/json/codec.hpp"
+#include "harness/model/result/codec.hpp"
 
 namespace gpuvet {
 

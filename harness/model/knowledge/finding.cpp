@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "harness/base/embedded.hpp"
-#include "harness/base/json/codec.hpp"
+#include "harness/model/result/codec.hpp"
 
 namespace gpuvet {
 

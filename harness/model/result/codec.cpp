@@ -1,4 +1,4 @@
-#include "harness/base/json/codec.hpp"
+#include "harness/model/result/codec.hpp"
 
 #include "harness/base/json/decode.hpp"
 #include "harness/base/json/encode.hpp"

@@ -4,7 +4,7 @@
 
 #include "harness/base/enum_names.hpp"
 #include "harness/base/input_error.hpp"
-#include "harness/base/json/codec.hpp"
+#include "harness/model/result/codec.hpp"
 
 namespace gpuvet {
 namespace {

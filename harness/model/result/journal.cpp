@@ -10,7 +10,7 @@
 
 #include "harness/base/files.hpp"
 #include "harness/base/input_error.hpp"
-#include "harness/base/json/codec.hpp"
+#include "harness/model/result/codec.hpp"
 #include "harness/model/result/result_file.hpp"
 
 namespace gpuvet {

@@ -6,8 +6,8 @@
 
 #include "harness/base/embedded.hpp"
 #include "harness/base/input_error.hpp"
-#include "harness/base/json/codec.hpp"
 #include "harness/base/json/schema.hpp"
+#include "harness/model/result/codec.hpp"
 
 namespace gpuvet {
 namespace {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "harness/base/enum_names.hpp"
-#include "harness/base/json/codec.hpp"
+#include "harness/model/result/codec.hpp"
 #include "harness/output/page/page.hpp"
 #include "harness/output/report/columns.hpp"
 #include "harness/output/report/text_report.hpp"

@@ -5,8 +5,8 @@
 
 #include "harness/base/dates.hpp"
 #include "harness/base/enum_names.hpp"
-#include "harness/base/json/codec.hpp"
 #include "harness/model/check/descriptor.hpp"
+#include "harness/model/result/codec.hpp"
 #include "harness/output/export/formats.hpp"
 #include "harness/output/report/text_report.hpp"
 

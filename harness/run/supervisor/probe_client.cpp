@@ -6,7 +6,7 @@
 
 #include "harness/base/enum_names.hpp"
 #include "harness/base/files.hpp"
-#include "harness/base/process/channel.hpp"
+#include "harness/model/result/channel.hpp"
 #include "harness/node/host.hpp"
 #include "harness/node/survey/survey.hpp"
 

@@ -8,9 +8,9 @@
 
 #include "harness/base/files.hpp"
 #include "harness/base/input_error.hpp"
-#include "harness/base/json/codec.hpp"
 #include "harness/base/process/waiting.hpp"
 #include "harness/base/stopwatch.hpp"
+#include "harness/model/result/codec.hpp"
 
 namespace gpuvet {
 namespace {

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "harness/base/input_error.hpp"
-#include "harness/base/json/codec.hpp"
+#include "harness/model/result/codec.hpp"
 
 namespace gpuvet {
 namespace {

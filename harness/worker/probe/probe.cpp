@@ -68,8 +68,8 @@ void describe_gpus(Facts& facts, const CudaDriver& cuda, const Nvml& library) {
 Tool this_build() {
   Tool tool = this_tool();
   tool.cuda_toolkit = fmt::format("{}.{}", CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
-  tool.architectures = {GPUVET_ARCHITECTURES};
-  tool.ptx_architectures = {GPUVET_PTX_ARCHITECTURES};
+  tool.architectures = std::vector<int>{GPUVET_ARCHITECTURES};
+  tool.ptx_architectures = std::vector<int>{GPUVET_PTX_ARCHITECTURES};
   return tool;
 }
 

@@ -7,7 +7,7 @@
 
 #include <filesystem>
 
-#include "harness/base/process/channel.hpp"
+#include "harness/model/result/channel.hpp"
 #include "harness/worker/device/stopped.hpp"
 
 namespace gpuvet {

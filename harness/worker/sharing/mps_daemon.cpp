@@ -12,8 +12,8 @@
 #include <filesystem>
 #include <functional>
 
-#include "harness/base/process/channel.hpp"
 #include "harness/base/process/waiting.hpp"
+#include "harness/model/result/channel.hpp"
 #include "harness/worker/device/stopped.hpp"
 
 namespace gpuvet {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/base/json/codec.hpp"
 #include "harness/base/stopwatch.hpp"
+#include "harness/model/result/codec.hpp"
 
 namespace gpuvet {
 

@@ -1,8 +1,8 @@
 #include <future>
 #include <thread>
 
-#include "harness/base/process/channel.hpp"
 #include "harness/base/stopwatch.hpp"
+#include "harness/model/result/channel.hpp"
 #include "harness/worker/device/traces.hpp"
 #include "harness/worker/probe/shared_library.hpp"
 #include "harness/worker/sharing/participant.hpp"

@@ -6,7 +6,7 @@
 #include "harness/base/json/document.hpp"
 
 /// JSON for results, policies and the messages between processes. Keys that this version does not
-/// know survive the round trip. model/result/codec.cpp lists the types.
+/// know survive the round trip. codec.cpp lists the types.
 namespace gpuvet {
 
 /// One line, with its newline.

@@ -4,13 +4,11 @@
 #include <unistd.h>
 
 #include "harness/base/files.hpp"
-#include "harness/base/json/codec.hpp"
 #include "harness/base/process/connection.hpp"
+#include "harness/base/process/spawn.hpp"
+#include "harness/model/result/codec.hpp"
 
 namespace gpuvet {
-
-/// A socket of its own, because drivers and libraries print to the standard streams.
-inline constexpr int channel_descriptor = 3;
 
 /// A child's end of the channel to its parent.
 namespace channel {
