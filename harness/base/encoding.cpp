@@ -26,7 +26,7 @@ std::string encoding_of(std::string_view bytes) {
   if (name == nullptr) throw std::runtime_error("libmagic could not examine a text");
   // Its names that iconv does not know, or that would keep the byte-order mark.
   const std::map<std::string, std::string> for_iconv{{"binary", ""},
-                                                     {"unknown-8bit", "windows-1252"},
+                                                     {"unknown-8bit", "iso-8859-1"},
                                                      {"utf-16le", "utf-16"},
                                                      {"utf-16be", "utf-16"}};
   return for_iconv.contains(name) ? for_iconv.at(name) : name;
@@ -35,6 +35,7 @@ std::string encoding_of(std::string_view bytes) {
 }  // namespace
 
 std::string as_utf8(std::string_view bytes, const std::string& source) {
+  if (bytes.starts_with("\uFEFF")) bytes.remove_prefix(3);
   const std::string encoding = encoding_of(bytes);
   std::string input(bytes);
   if (encoding.empty()) return input;
@@ -52,7 +53,7 @@ std::string as_utf8(std::string_view bytes, const std::string& source) {
     throw InputError(source + ": cannot be read as " + encoding + "; save the file as UTF-8");
   }
   text.resize(text.size() - to_left);
-  return text.starts_with("\uFEFF") ? text.substr(3) : text;
+  return text;
 }
 
 }  // namespace gpuvet

@@ -15,7 +15,11 @@ TEST(Encoding, ATextReadsAlikeHoweverItWasSaved) {
     EXPECT_EQ(as_utf8(saved, "t.csv"), "Zürich,µs\n") << saved;
   }
   EXPECT_EQ(as_utf8("", "t.csv"), "");
-  EXPECT_EQ(as_utf8("5 \x80\n", "t.csv"), "5 €\n");
+}
+
+TEST(Encoding, AStrayByteDoesNotCostTheFile) {
+  EXPECT_THAT(as_utf8("● service\n\xFF\nXid 79\n", "kern.log"), HasSubstr("\nXid 79\n"));
+  EXPECT_EQ(as_utf8("\uFEFFname\x01\n", "t.csv"), "name\x01\n");
 }
 
 TEST(Encoding, OneAccentFarIntoAFileCounts) {
