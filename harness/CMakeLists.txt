@@ -43,7 +43,8 @@ endif()
 add_library(gpuvet_worker_main OBJECT apps/worker/main.cpp)
 target_link_libraries(gpuvet_worker_main PUBLIC gpuvet_measurements)
 add_executable(gpuvet-worker)
-target_link_libraries(gpuvet-worker PRIVATE gpuvet_worker_main gpuvet_kernels)
+# The kernels must come after all that calls them.
+target_link_libraries(gpuvet-worker PRIVATE gpuvet_worker_main gpuvet_measurements gpuvet_worker gpuvet_kernels)
 add_dependencies(gpuvet gpuvet-worker)
 
 if(GPUVET_FOR_THIS_NODE)
