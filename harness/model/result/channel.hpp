@@ -8,10 +8,8 @@
 #include "harness/base/process/spawn.hpp"
 #include "harness/model/result/codec.hpp"
 
-namespace gpuvet {
-
 /// A child's end of the channel to its parent.
-namespace channel {
+namespace gpuvet::channel {
 
 /// What the parent sends. A process makes one, since it holds what was read ahead.
 inline Connection from_parent() {
@@ -23,5 +21,4 @@ void send(const auto& message) {
   if (!write_all(channel_descriptor, to_json_line(message))) _exit(1);
 }
 
-}  // namespace channel
-}  // namespace gpuvet
+}  // namespace gpuvet::channel
