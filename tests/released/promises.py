@@ -24,10 +24,10 @@ SENTENCES = {
 # Of the moment, or of the program's own release.
 CHANGING = ("*/origin/created", "*/origin/tool_version")
 CHANGING_IN_NEW_RESULTS = ("/tool/*", "/run/id", "/run/started")
-# Whether these are there at all depends on the machine that the test runs on.
+# Whether these are there at all depends on the build, or on the machine that the test runs on.
 OF_THE_MACHINE = (
     *("/node/system/*", "/node/environment/*", "/node/modules_at_start", "/node/pci_gpus"),
-    *("*/findings*", "*/note", "*/conditions/*"),
+    *("*/findings*", "*/note", "*/conditions/*", "/tool/*architectures"),
 )
 # They tell a list's entries apart, so that one can be added anywhere.
 IDENTITY = ("id", "code", "name", "check", "metric", "hostname", "gpu", "setting", "basis")

@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <fstream>
 #include <thread>
 
 #include "harness/worker/burn_in_log.hpp"
@@ -49,7 +50,11 @@ TEST(LongChecks, TakeNoMoreRoomForADayThanForAMinute) {
   ReadingCounts counts;
   const auto read_for = [&](int seconds) {
     for (int i = 0; i < 20 * seconds; ++i) counts.add(600 + (i % 100));
-    return std::stoul(words(read_system_file("/proc/self/statm")).at(1));
+    // With a small buffer, since AddressSanitizer does not reuse what was freed.
+    std::size_t pages = 0;
+    std::size_t resident_pages = 0;
+    EXPECT_TRUE(std::ifstream("/proc/self/statm") >> pages >> resident_pages);
+    return resident_pages;
   };
   const std::size_t pages_after_a_minute = read_for(60);
   EXPECT_LE(read_for(24 * 3600), pages_after_a_minute + 100);
