@@ -9,7 +9,11 @@ if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
   set(CMAKE_CUDA_COMPILER ${GPUVET_NVCC})
 endif()
 
-if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+if(DEFINED ENV{CUDAARCHS})
+  # CMake itself reads it only in a new build folder.
+  set(CMAKE_CUDA_ARCHITECTURES $ENV{CUDAARCHS} CACHE STRING "")
+endif()
+if(NOT CMAKE_CUDA_ARCHITECTURES)
   set(nvcc ${CMAKE_CUDA_COMPILER} $ENV{CUDACXX})
   list(GET nvcc 0 nvcc)
   # Not cached, since one build folder serves both kinds of build, and GPUs come and go.
