@@ -1,5 +1,5 @@
 # Compiles the C++ files of each target as one unit, and the host tests folder by folder. Most of a
-# small file's time goes into the same headers and templates, so this cuts a build to a fifth. The
+# small file's time goes into the same headers and templates, which a unit compiles once. The
 # price: names that are local to a file must still differ within their namespace.
 function(gpuvet_unite folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
