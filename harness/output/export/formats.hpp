@@ -5,7 +5,7 @@
 #include "harness/output/export/writers.hpp"
 #include "harness/output/page/page.hpp"
 
-/// A result, a comparison, a fleet and a cluster, in each format.
+/// A result, and each analysis of many results, in each format.
 namespace gpuvet::exports {
 
 inline constexpr std::array formats{"text",       "json", "html",    "junit",
@@ -15,21 +15,29 @@ std::string as_json(const Result& result);
 std::string as_json(const analysis::Comparison& comparison);
 std::string as_json(const analysis::Fleet& fleet);
 std::string as_json(const analysis::Cluster& cluster);
+std::string as_json(const analysis::Acceptance& acceptance);
+std::string as_json(const analysis::History& history);
 
 std::string as_junit(const Result& result);
 std::string as_junit(const analysis::Comparison& comparison);
 std::string as_junit(const analysis::Fleet& fleet);
 std::string as_junit(const analysis::Cluster& cluster);
+std::string as_junit(const analysis::Acceptance& acceptance);
+std::string as_junit(const analysis::History& history);
 
 std::string as_prometheus(const Result& result);
 std::string as_prometheus(const analysis::Comparison& comparison);
 std::string as_prometheus(const analysis::Fleet& fleet);
 std::string as_prometheus(const analysis::Cluster& cluster);
+std::string as_prometheus(const analysis::Acceptance& acceptance);
+std::string as_prometheus(const analysis::History& history);
 
 std::string as_csv(const Result& result);
 std::string as_csv(const analysis::Comparison& comparison);
 std::string as_csv(const analysis::Fleet& fleet);
 std::string as_csv(const analysis::Cluster& cluster);
+std::string as_csv(const analysis::Acceptance& acceptance);
+std::string as_csv(const analysis::History& history);
 
 /// `format` is one of `formats`.
 template <class Subject>

@@ -9,6 +9,11 @@
 #include "harness/analysis/fleet/fleet.hpp"
 #include "harness/output/report/actions.hpp"
 
+namespace gpuvet::analysis {
+struct Acceptance;
+struct History;
+}  // namespace gpuvet::analysis
+
 /// A report for people, before it has a format. Every text is plain, and is escaped by the format.
 namespace gpuvet::page {
 
@@ -63,6 +68,8 @@ Page page_of(const Result& result);
 Page page_of(const analysis::Comparison& comparison);
 Page page_of(const analysis::Fleet& fleet);
 Page page_of(const analysis::Cluster& cluster);
+Page page_of(const analysis::Acceptance& acceptance);
+Page page_of(const analysis::History& history);
 
 /// One file that needs no other, and no network.
 std::string as_html(const Page& page);
