@@ -20,7 +20,7 @@ need(nlohmann_json_FOUND nlohmann-json3-dev)
 need(simdjson_FOUND libsimdjson-dev)
 need(CLI11_INCLUDE_DIR libcli11-dev)
 need(RAPIDJSON_INCLUDE_DIR rapidjson-dev)
-# For nvidia-smi's XML, for programs and libraries, for texts' encodings, and for archives.
+# For nvidia-smi's XML, for programs and libraries, for texts' encodings, archives and SHA-256.
 set(gpuvet_file_libraries "")
 macro(need_c_library name header package)
   find_path(GPUVET_${name}_INCLUDE_DIR ${header})
@@ -37,6 +37,7 @@ need_c_library(elf gelf.h libelf-dev)
 need_c_library(magic magic.h libmagic-dev)
 need_c_library(archive archive.h libarchive-dev)
 need_c_library(z zlib.h zlib1g-dev)
+need_c_library(md sha2.h libmd-dev)
 if(GPUVET_RELEASE_TOOLCHAIN)
   # For its libarchive, which is static.
   need_c_library(lzma lzma.h liblzma-dev)

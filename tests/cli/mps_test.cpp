@@ -39,6 +39,17 @@ TEST_F(Mps, ANormalEndLeavesNothing) {
   EXPECT_EQ(leftovers(), "");
 }
 
+TEST_F(Mps, KernelsThatFillTheGpuGainOnlyTheContextSwitches) {
+  EXPECT_THAT(run("", "--only mps.gain").out, HasSubstr("if kernels fill the GPU"));
+  Result measured = result();
+  EXPECT_NEAR(figure_of(measured, "mps.gain", "throughput"), 2.15, 0.05);
+  // The stand-in switches for 150 us after each slice of 2,090.
+  EXPECT_NEAR(figure_of(measured, "mps.gain", "throughput_full"), 1.07, 0.01);
+  std::erase_if(record_of(measured, "mps.gain").metrics,
+                [](const Metric& each) { return each.name == "throughput_full"; });
+  EXPECT_EQ(judged(measured).verdict, Verdict::pass) << "0.1.0 did not measure it";
+}
+
 TEST_F(Mps, ADaemonThatIgnoresQuitIsKilledWithItsServer) {
   EXPECT_EQ(run("daemon=deaf", "--only mps.overlap").code, 0);
   EXPECT_EQ(leftovers(), "");

@@ -22,8 +22,8 @@ std::uint64_t slice_ns(unsigned process) {
 std::uint64_t share(const Work& what, std::uint64_t needed_ns, Trace& trace, Gaps& gaps) {
   const unsigned processes = what.seed / 16;
   const unsigned own = what.seed % 16;
-  const std::string sharing =
-      setting("sharing", stand_in::is_mps_client() ? "concurrent" : "sliced");
+  const char* under_mps = what.hold_state ? "serial" : "concurrent";
+  const std::string sharing = setting("sharing", stand_in::is_mps_client() ? under_mps : "sliced");
   trace.start_ns = epoch_ns + (sharing == "serial" ? own * needed_ns : 0);
   if (processes < 2 || sharing == "concurrent" || sharing == "serial") {
     trace.end_ns = trace.start_ns + needed_ns;

@@ -35,18 +35,26 @@ class Figures {
                   .only = {"health.*", "bandwidth.*", "memory.*", "compute.gemm_*",
                            "interconnect.*", "host.*"},
                   .skip = {"host.memory_bandwidth", "interconnect.host_links"}};
+    return with_checks(std::move(result), Level::standard);
+  }
+
+  [[nodiscard]] Result whole_quick_run(Result result) const {
+    result.run = {.id = "made-up", .started = result.run.started, .level = "quick"};
+    return with_checks(std::move(result), Level::quick);
+  }
+
+ private:
+  [[nodiscard]] Result with_checks(Result result, Level level) const {
     std::vector<int> gpus(result.gpus.size());
     std::iota(gpus.begin(), gpus.end(), 0);
-    result.checks = make_plan(
-        result, select_checks(catalogue(), Level::standard, result.run.only, result.run.skip),
-        gpus);
+    result.checks =
+        make_plan(result, select_checks(catalogue(), level, result.run.only, result.run.skip), gpus);
     for (Record& record : result.checks) {
       if (is_pending(record)) record = measured(result, record);
     }
     return result;
   }
 
- private:
   [[nodiscard]] double published_or(const std::string& name, double otherwise) const {
     const auto found = machine_->published.find(name);
     return found == machine_->published.end() ? otherwise : found->second;

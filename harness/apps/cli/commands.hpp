@@ -66,6 +66,7 @@ int doctor(const Arguments& arguments, const Catalogue& catalogue);
 int share_gpu(const Arguments& arguments, const Catalogue& catalogue);
 /// What they have in common.
 RunOptions run_options(const Arguments& arguments, const Catalogue& catalogue);
+std::map<std::string, std::string> parse_labels(const Strings& assignments);
 /// Measures, with progress and a journal, and stores and prints the result.
 int run_and_report(const RunOptions& options, const Arguments& arguments,
                    const Catalogue& catalogue);
@@ -82,6 +83,7 @@ int validate(const Arguments& arguments, const Catalogue& catalogue);
 int evidence(const Arguments& arguments, const Catalogue& catalogue);
 int merge(const Arguments& arguments, const Catalogue& catalogue);
 
+int accept_delivery(const Arguments& arguments, const Catalogue& catalogue);
 int compare(const Arguments& arguments, const Catalogue& catalogue);
 int fleet(const Arguments& arguments, const Catalogue& catalogue);
 int baseline(const Arguments& arguments, const Catalogue& catalogue);

@@ -120,22 +120,18 @@ int import_files(const Arguments& arguments, const Catalogue& catalogue) {
   if (arguments.output) folder.emplace(*arguments.output, inputs);
   Verdict worst = Verdict::pass;
   bool refused = false;
+  bool is_printing = true;
   for (Result& unjudged : read_results(arguments, catalogue, refused)) {
     unjudged.run.expected_gpus = arguments.expected_gpus;
     const Result result = gpuvet::judge(std::move(unjudged), policy, catalogue);
     const bool only_figures = has_only_figures(result);
     worst = std::max(worst, only_figures ? tell_of_findings(result) : result.verdict);
-    try {
-      if (folder) folder->store(result);
-    } catch (const InputError& error) {
-      tell(error.what());
-      refused = true;
-    }
-    if (!only_figures || !folder || arguments.format != "text")
-      print_result(result, arguments.format);
+    if (folder && !succeeds([&] { folder->store(result); })) refused = true;
+    if (is_printing && (!only_figures || !folder || arguments.format != "text"))
+      is_printing = succeeds([&] { print_result(result, arguments.format); });
   }
   if (folder) tell(count_text(folder->count(), "result") + " in " + arguments.output.value_or(""));
-  return refused && worst != Verdict::fail ? exit_usage : exit_code(worst);
+  return refused && worst != Verdict::fail ? exit_usage : exit_code(worst, is_printing);
 }
 
 }  // namespace gpuvet::cli

@@ -19,11 +19,14 @@ Result judged_by_own_policy(Result result, const Catalogue& catalogue);
 /// The result itself, unless --redact was given.
 Result as_shown(Result result, const Arguments& arguments);
 
+/// Sees each judged result with its file's text and path, on several threads at once.
+using ResultObserver = std::function<void(const Result&, const std::string&, const std::string&)>;
+
 /// The results under `paths`, each judged by `site` on top of its own policy, and redacted if that
 /// was asked for. It names the unreadable files on standard error, and refuses an --output that is
 /// one of the files.
 analysis::Corpus load_corpus(const Strings& paths, const std::optional<Policy>& site,
                              const Arguments& arguments, const Catalogue& catalogue,
-                             analysis::Pool& pool);
+                             analysis::Pool& pool, const ResultObserver& observe = {});
 
 }  // namespace gpuvet::cli

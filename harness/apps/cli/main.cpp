@@ -72,6 +72,9 @@ int dispatch(int argc, char** argv) {
   add_redact(packing, arguments);
   add_output(packing, arguments, "The .tar.gz (default: named after FILE, in this folder)");
 
+  add_accept_options(add("accept", accept_delivery, "Sign off a node or a delivery, with a report"),
+                     arguments);
+
   auto& comparing = add("compare", compare, "Find what got worse between two results or folders");
   comparing.add_option("BEFORE", arguments.before)->required();
   comparing.add_option("AFTER", arguments.file)->required();

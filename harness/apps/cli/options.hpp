@@ -202,6 +202,19 @@ inline void add_corpus_options(CLI::App& command, Arguments& arguments) {
   add_output(command, arguments, "Store it instead of printing it");
 }
 
+inline void add_accept_options(CLI::App& command, Arguments& arguments) {
+  command.footer("--format html is the report to print, and --format csv the inventory.");
+  command.add_option("PATH", arguments.files, "Results, or folders of them")->required();
+  add_text(command, "--policy", arguments.policy, "FILE", "The order, with its limits and waivers");
+  add_text(command, "--expect-nodes", arguments.expected_nodes, "FILE",
+           "The names of the nodes that were delivered");
+  add_level(command, arguments, "The level that each GPU must have passed (default: standard)");
+  command.add_option("--label", arguments.labels, "Shown in the report, as order=PO-1234")
+      ->type_name("KEY=VALUE");
+  add_format(command, arguments);
+  add_output(command, arguments, "Store it instead of printing it");
+}
+
 inline void add_import_options(CLI::App& command, Arguments& arguments) {
   command.add_option("FILE", arguments.files)->required();
   add_output(command, arguments, "The folder for the results, one a node")

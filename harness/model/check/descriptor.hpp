@@ -53,6 +53,8 @@ struct MetricSpec {
   bool assessed = false;
   /// And applies the policy's floors too, to each of the figures that this one sums up.
   bool floors_assessed = false;
+  /// Results of an earlier release lack it, and are whole all the same.
+  bool may_be_absent = false;
 };
 
 struct Requirements {
