@@ -16,7 +16,9 @@ endif()
 string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 if(GPUVET_SANITIZE)
-  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  # UBSan's messages would add 130 MB of data and relocations to a program that the tests start
+  # thousands of times. So it traps, and ASAN_OPTIONS=handle_sigill=1 prints the place.
+  set(sanitizers -fsanitize=address,undefined -fsanitize-undefined-trap-on-error)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-g1;-D_GLIBCXX_ASSERTIONS>")
   add_link_options(${sanitizers})
 endif()
