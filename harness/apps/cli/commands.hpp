@@ -84,6 +84,7 @@ int merge(const Arguments& arguments, const Catalogue& catalogue);
 
 int compare(const Arguments& arguments, const Catalogue& catalogue);
 int fleet(const Arguments& arguments, const Catalogue& catalogue);
+int history(const Arguments& arguments, const Catalogue& catalogue);
 int baseline(const Arguments& arguments, const Catalogue& catalogue);
 
 int list(const Arguments& arguments, const Catalogue& catalogue);

@@ -86,6 +86,11 @@ int dispatch(int argc, char** argv) {
            "The names of the nodes that must have a result")
       ->excludes("--redact");
 
+  auto& following = add("history", history, "Follow each GPU over time, and find what declines");
+  following.add_option("PATH", arguments.files, "Results, or folders of them")->required();
+  add_format(following, arguments);
+  add_corpus_options(following, arguments);
+
   auto& distilling = add("baseline", baseline, "Distil good results into a file for --baseline");
   distilling.add_option("PATH", arguments.files, "Results, or folders of them")->required();
   add_corpus_options(distilling, arguments);
