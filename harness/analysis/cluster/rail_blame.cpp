@@ -140,7 +140,7 @@ class RailJudge {
     if (standing != Standing::untested) return;
     outcome.cause = RailCause::untested;
     outcome.stop = {.code = "cluster.too_few_nodes",
-                    .summary = "No other port of the rail could be its partner."};
+                    .summary = "The rail has no other working port to test it with."};
   }
 
   /// Runs of neighbours with one fault.
@@ -220,8 +220,10 @@ class RailJudge {
     for (const std::size_t node : seen_->stranded) {
       if (outcomes_[node].cause != RailCause::none) continue;
       outcomes_[node].cause = RailCause::untested;
-      outcomes_[node].stop = {.code = "cluster.untested",
-                              .summary = "It passed only with ports that reach no others."};
+      outcomes_[node].stop = {
+          .code = "cluster.untested",
+          .summary =
+              "The port reaches only a group of ports that is cut off from the rest of the rail."};
     }
   }
 

@@ -48,7 +48,8 @@ MappedPort lacking_port(const NodeNetwork& node, const BoundedRail& usual) {
   port.bounded.rail.port = {.name = usual.rail.port.name};
   port.outcome.cause = node.in_container ? RailCause::untested : RailCause::missing;
   if (node.in_container)
-    port.outcome.stop = {.code = "network.no_device", .summary = "The container does not show it."};
+    port.outcome.stop = {.code = "network.no_device",
+                         .summary = "The port's device is not available in this container."};
   return port;
 }
 
@@ -101,7 +102,8 @@ void judge_settings(RailPorts& ports, const std::vector<NodeNetwork>& nodes) {
                        .summary = fmt::format("it is {}, {}", port.state, port.physical_state)}};
     } else if (port.ethernet && !best_gid_kind(port) && (!port.gids || nodes[node].in_container)) {
       outcome = {.cause = RailCause::untested,
-                 .stop = Stop{.code = "network.no_device", .summary = "Its GIDs are hidden."}};
+                 .stop = Stop{.code = "network.no_device",
+                              .summary = "The port's GID table cannot be read."}};
     } else if (port.ethernet && !gid) {
       outcome = {.cause = RailCause::gid, .usual = "RoCE v2 " + name_of(gid_kind)};
     } else if (const int usual = commonest(rates[port.model]); port.gigabits < usual) {

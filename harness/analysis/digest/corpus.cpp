@@ -84,7 +84,7 @@ ResultFile read_result(const std::string& path, const ResultReader& reader) {
   return {.result = reader(text, path), .identity = {text.size(), std::hash<std::string>{}(text)}};
 }
 
-void read_files(Corpus& corpus, const ResultReader& reader, Pool& pool) {
+void read_files(Corpus& corpus, const ResultReader& reader, Pool& pool, const Digester& digester) {
   // Other threads parse a few files ahead. That also keeps their short-lived pieces out of this
   // thread's heap, which holds what lasts.
   constexpr std::size_t files_ahead = 4;
@@ -100,7 +100,7 @@ void read_files(Corpus& corpus, const ResultReader& reader, Pool& pool) {
       const ResultFile file = ahead.front().get();
       if (seen.insert(file.identity).second) {
         // Copied, since a copy's lists have no spare room.
-        const Digest digest = digest_of(file.result, path, pool);
+        const Digest digest = digester(file.result, path, pool);
         corpus.runs.push_back(digest);
       }
     } catch (const InputError& error) {
@@ -134,7 +134,8 @@ std::string_view instant_of(const Digest& run) {
 
 }  // namespace
 
-Corpus read_corpus(const Strings& paths, const ResultReader& reader, Pool& pool) {
+Corpus read_corpus(const Strings& paths, const ResultReader& reader, Pool& pool,
+                   const Digester& digester) {
   keep_freed_memory();
   Corpus corpus{.path = paths.front()};
   std::set<fs::path> visited;
@@ -149,7 +150,7 @@ Corpus read_corpus(const Strings& paths, const ResultReader& reader, Pool& pool)
       corpus.files.push_back(path);
     }
   }
-  read_files(corpus, reader, pool);
+  read_files(corpus, reader, pool, digester);
   if (corpus.runs.empty()) refuse_empty(paths, corpus);
   // Of two results from the same second, the worse counts as the newer.
   sort_stably(corpus.runs, {},

@@ -28,9 +28,12 @@ struct Corpus {
 /// starting with the path.
 using ResultReader = std::function<Result(const std::string&, const std::string&)>;
 
+using Digester = std::function<Digest(const Result&, const std::string&, Pool&)>;
+
 /// Reads files, and folders with all below them except what is hidden. Copies of one file count
 /// once. Throws InputError for a path that does not exist, and if nothing could be read.
-Corpus read_corpus(const Strings& paths, const ResultReader& reader, Pool& pool);
+Corpus read_corpus(const Strings& paths, const ResultReader& reader, Pool& pool,
+                   const Digester& digester = digest_of);
 
 /// Replaces the names of files, which often hold a host's name, by numbers.
 void hide_paths(Corpus& corpus);

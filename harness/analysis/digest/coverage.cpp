@@ -225,10 +225,14 @@ class Overlay {
 
 }  // namespace
 
+Digest what_stands_after(const Digest& standing, const Digest& later) {
+  return Overlay(standing, later).result();
+}
+
 Digest what_stands(const std::vector<const Digest*>& runs) {
   Digest standing = *runs.front();
   for (Fault& fault : standing.faults) fault.run = runs.front();
-  for (std::size_t i = 1; i < runs.size(); ++i) standing = Overlay(standing, *runs[i]).result();
+  for (std::size_t i = 1; i < runs.size(); ++i) standing = what_stands_after(standing, *runs[i]);
   return standing;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct Place {
 };
 
 struct Digest;
+struct PackedRun;
 
 /// A finding of a result, and where it was made.
 struct Fault {
@@ -132,6 +134,8 @@ struct Digest {
   /// Of its policy. The waivers are those in force on this host, and name a GPU by its index.
   std::map<std::string, Severity> severities;
   std::vector<Waiver> waivers;
+  /// For `history`, in place of the cards and the faults.
+  std::shared_ptr<const PackedRun> packed;
 };
 
 Digest digest_of(const Result& result, const std::string& source, Pool& pool);

@@ -3,7 +3,9 @@
 #include <memory>
 #include <variant>
 
+#include "harness/analysis/digest/counters.hpp"
 #include "harness/analysis/digest/likely_causes.hpp"
+#include "harness/analysis/history/shape.hpp"
 #include "harness/analysis/noise/estimate.hpp"
 
 /// The figures behind each kind of note. Pointers lead into a Pool.
@@ -158,6 +160,83 @@ struct SplitFleet {
   Strings better_hostnames;
 };
 
+// Of `history`. Times are seconds since 1970.
+
+/// A setting, the host or the slot that is not what it was in the run before.
+struct StackMark {
+  std::int64_t time = 0;
+  std::string setting;
+  std::string before;
+  std::string after;
+};
+inline constexpr const char* host_setting = "host";
+
+struct FigureMoved {
+  /// Why a loss only warns, or is only noted.
+  enum class Doubt : std::uint8_t { none, other_host, one_run, lost_rise, newer_method, removed };
+
+  const Series* series = nullptr;
+  Course course = Course::step;
+  double before = 0;
+  double after = 0;
+  /// The last run before it, the first with it, and the newest, or the first that was back.
+  std::int64_t last_good = 0;
+  std::int64_t since = 0;
+  std::int64_t until = 0;
+  std::size_t runs_before = 0;
+  std::size_t runs_since = 0;
+  /// What changed at a step, or during a decline.
+  std::vector<StackMark> marks;
+  LikelyCauses causes;
+  Doubt doubt = Doubt::none;
+  /// Other checks of the GPU that moved, and have no note.
+  Strings more_checks;
+};
+
+struct CounterGrew {
+  /// They are added up.
+  std::vector<Counter> counters;
+  std::int64_t increase = 0;
+  /// The runs that found it higher, the first of them and the last.
+  std::size_t runs = 0;
+  std::int64_t since = 0;
+  std::int64_t until = 0;
+  /// The newest reading, of one that never starts again.
+  std::optional<std::int64_t> total;
+  /// For one that is faster than it was, its increase in a week until then.
+  std::optional<double> earlier_per_week;
+};
+
+struct GpuChanged {
+  /// UUIDs. `came` is empty where no GPU took the place.
+  std::string gone;
+  std::string came;
+  std::string bus_id;
+  std::int64_t last_seen = 0;
+  std::int64_t time = 0;
+  /// The worst finding that stood against the one that is gone, if it failed.
+  std::string failure;
+  /// The host on which it was seen later.
+  std::string now_on;
+};
+
+struct GpuMoved {
+  std::string from;
+  std::int64_t time = 0;
+  std::size_t hosts = 0;
+};
+
+struct TooFewRuns {
+  /// The most that any of the figures has.
+  std::size_t runs = 0;
+  /// Empty where that goes for all.
+  Strings checks;
+};
+
+struct InjectedRuns {
+  Strings sources;
+};
+
 // Of `cluster`.
 
 /// Failed transfers that no one port accounts for.
@@ -195,10 +274,11 @@ struct GroupTrouble {
 };
 
 /// Nothing where the code and the place say it all. A Finding is one that a result holds.
-using NoteDetail = std::variant<std::monostate, Finding, Unread, CheckNotPassing, RunNotPassing,
-                                NoFigureCompared, FigureNotCompared, OtherModel, Loss, SlowRuns,
-                                GpusLost, DriftOnNode, FewerGpusThanPeers, ChecksNotCompared,
-                                NoFigureHasAPeer, SharedName, OwnVerdict, SlowCard, SlowModel,
-                                SplitFleet, OtherBits, OutvotedBits, FabricTrouble, GroupTrouble>;
+using NoteDetail =
+    std::variant<std::monostate, Finding, Unread, CheckNotPassing, RunNotPassing, NoFigureCompared,
+                 FigureNotCompared, OtherModel, Loss, SlowRuns, GpusLost, DriftOnNode,
+                 FewerGpusThanPeers, ChecksNotCompared, NoFigureHasAPeer, SharedName, OwnVerdict,
+                 SlowCard, SlowModel, SplitFleet, OtherBits, OutvotedBits, FigureMoved, CounterGrew,
+                 GpuChanged, GpuMoved, TooFewRuns, InjectedRuns, FabricTrouble, GroupTrouble>;
 
 }  // namespace gpuvet::analysis

@@ -32,6 +32,12 @@ void apply_to(Note& note, const Digest& run) {
 
 }  // namespace
 
+Effect effect_under_policy(const Note& note, const Digest& run) {
+  Note bare{.code = note.code, .effect = note.effect, .place = note.place, .check = note.check};
+  apply_to(bare, run);
+  return bare.effect;
+}
+
 void apply_waivers_and_severities(const std::vector<const Digest*>& runs, Notes& notes) {
   if (runs.empty()) return;
   std::map<std::string, const Digest*> newest;

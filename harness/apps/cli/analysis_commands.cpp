@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "harness/analysis/baseline/baseline.hpp"
+#include "harness/analysis/history/history.hpp"
 #include "harness/apps/cli/baselines.hpp"
 #include "harness/apps/cli/inputs.hpp"
 #include "harness/apps/cli/output.hpp"
@@ -33,6 +34,19 @@ Strings expected_nodes(const Arguments& arguments) {
   return names;
 }
 
+void warn_of_unused_waivers(const std::optional<Policy>& site, const analysis::Corpus& corpus,
+                            const Arguments& arguments) {
+  if (!site || arguments.redact) return;
+  for (const Waiver& waiver : site->waivers) {
+    const auto is_its_host = [&](const analysis::Digest& run) {
+      return is_for_host(waiver, run.hostname);
+    };
+    if (std::ranges::none_of(corpus.runs, is_its_host))
+      tell(fmt::format("{}: warning: no result is of the host of the waiver for {}",
+                       arguments.policy, waiver_text(waiver)));
+  }
+}
+
 int report(const auto& subject, const Arguments& arguments) {
   const Style style = arguments.output ? Style{} : Style::of(STDOUT_FILENO);
   const bool is_delivered = succeeds(
@@ -56,16 +70,18 @@ int fleet(const Arguments& arguments, const Catalogue& catalogue) {
   analysis::Pool pool(site.value_or(Policy{}).noise);
   const Strings expected = expected_nodes(arguments);
   const analysis::Corpus corpus = load_corpus(arguments.files, site, arguments, catalogue, pool);
-  const std::vector<Waiver> waivers = site.value_or(Policy{}).waivers;
-  for (const Waiver& waiver : waivers) {
-    const auto is_its_host = [&](const analysis::Digest& run) {
-      return is_for_host(waiver, run.hostname);
-    };
-    if (!arguments.redact && std::ranges::none_of(corpus.runs, is_its_host))
-      tell(fmt::format("{}: warning: no result is of the host of the waiver for {}",
-                       arguments.policy, waiver_text(waiver)));
-  }
+  warn_of_unused_waivers(site, corpus, arguments);
   return report(analysis::survey_fleet(corpus, expected), arguments);
+}
+
+int history(const Arguments& arguments, const Catalogue& catalogue) {
+  const auto site = site_policy(arguments, catalogue);
+  analysis::Pool pool(site.value_or(Policy{}).noise);
+  analysis::Packer packer;
+  const analysis::Corpus corpus = load_corpus(arguments.files, site, arguments, catalogue, pool,
+                                              std::bind_front(&analysis::Packer::pack, &packer));
+  warn_of_unused_waivers(site, corpus, arguments);
+  return report(analysis::follow_history(corpus), arguments);
 }
 
 int baseline(const Arguments& arguments, const Catalogue& catalogue) {

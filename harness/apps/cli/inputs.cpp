@@ -46,13 +46,13 @@ Result as_shown(Result result, const Arguments& arguments) {
 
 analysis::Corpus load_corpus(const Strings& paths, const std::optional<Policy>& site,
                              const Arguments& arguments, const Catalogue& catalogue,
-                             analysis::Pool& pool) {
+                             analysis::Pool& pool, const analysis::Digester& digester) {
   const auto reader = [&](const std::string& text, const std::string& path) {
     Result result = is_journal(text) ? replay_journal(text, path) : parse_result(text, path);
     Policy policy = site ? combined(*site, stored_policy(result)) : stored_policy(result);
     return as_shown(gpuvet::judge(std::move(result), std::move(policy), catalogue), arguments);
   };
-  analysis::Corpus corpus = analysis::read_corpus(paths, reader, pool);
+  analysis::Corpus corpus = analysis::read_corpus(paths, reader, pool, digester);
   if (!corpus.from_folder) std::ranges::for_each(paths, tell_of_journal);
   for (const std::string& file : corpus.files) require_distinct(arguments.output, file);
   for (const analysis::Unread& file : corpus.unread) tell(file.message);

@@ -24,6 +24,7 @@ Result as_shown(Result result, const Arguments& arguments);
 /// one of the files.
 analysis::Corpus load_corpus(const Strings& paths, const std::optional<Policy>& site,
                              const Arguments& arguments, const Catalogue& catalogue,
-                             analysis::Pool& pool);
+                             analysis::Pool& pool,
+                             const analysis::Digester& digester = analysis::digest_of);
 
 }  // namespace gpuvet::cli

@@ -2,9 +2,12 @@
 
 #include <cmath>
 
+#include "harness/analysis/history/history.hpp"
 #include "harness/base/enum_names.hpp"
+#include "harness/output/export/counter_metrics.hpp"
 #include "harness/output/export/formats.hpp"
 #include "harness/output/report/actions.hpp"
+#include "harness/output/report/history_text.hpp"
 #include "harness/output/report/note_text.hpp"
 
 namespace gpuvet::exports {
@@ -69,6 +72,55 @@ double if_measured(double value, const analysis::ValueRange& range) {
   return range.count > 0 ? value : NAN;
 }
 
+std::string junit_by_node(const char* command, const auto& subject) {
+  Strings hostnames;
+  for (const analysis::FleetNode& node : subject.nodes) hostnames.push_back(node.run->hostname);
+  return junit(std::string("gpuvet ") + command, cases_by_node(command, hostnames, subject.notes));
+}
+
+std::string csv_by_finding(const auto& subject) {
+  Csv csv("hostname,gpu,uuid,effect,code,check,metric,summary,evidence,verdict");
+  for (const Note& note : subject.notes) {
+    const Finding found = finding_of(note);
+    csv.add({note.place.hostname, index_text(note.place), note.place.gpu, name_of(note.effect),
+             note.code, note.check, note.metric, summary_of(found), join(found.evidence, " | "),
+             name_of(subject.verdict)});
+  }
+  for (const analysis::FleetNode& node : subject.nodes) {
+    if (node.verdict == Verdict::pass)
+      csv.add({node.run->hostname, "", "", "pass", "", "", "", "", "", name_of(subject.verdict)});
+  }
+  return csv.text();
+}
+
+void add_track(Gauges& gauges, const analysis::Track& track) {
+  const Gauges::Labels labels{{"hostname", track.place.hostname},
+                              {"gpu", index_text(track.place)},
+                              {"uuid", track.place.gpu}};
+  gauges.add("history_last_run_timestamp_seconds", "When its newest run began.", labels,
+             static_cast<double>(track.last_seen));
+  for (const analysis::CounterTrend& counter : track.counters) {
+    add_counter(gauges, "history_", labels, counter.counter, counter.newest);
+    Gauges::Labels named = labels;
+    named.emplace_back("counter", name_of(counter.counter));
+    gauges.add("history_errors_increase",
+               "A counter's increase since the first run, across resets.", named,
+               static_cast<double>(counter.increase));
+  }
+  for (const analysis::Trend& trend : track.figures) {
+    if (trend.course > analysis::Course::steady) continue;
+    const analysis::Series& series = *trend.series;
+    Gauges::Labels named = labels;
+    named.insert(named.end(), {{"check", series.check},
+                               {"metric", series.metric},
+                               {"level", analysis::level_text(trend.depth)},
+                               {"method", fmt::format("v{} {}", series.version, series.parameters)},
+                               {"trend", name_of(trend.course)}});
+    gauges.add("history_ratio", "A figure in the later runs, over the same in the earlier ones.",
+               named, trend.after / trend.before);
+  }
+}
+
 }  // namespace
 
 std::string as_junit(const analysis::Comparison& comparison) {
@@ -102,9 +154,11 @@ std::string as_junit(const analysis::Comparison& comparison) {
 }
 
 std::string as_junit(const analysis::Fleet& fleet) {
-  Strings hostnames;
-  for (const analysis::FleetNode& node : fleet.nodes) hostnames.push_back(node.run->hostname);
-  return junit("gpuvet fleet", cases_by_node("fleet", hostnames, fleet.notes));
+  return junit_by_node("fleet", fleet);
+}
+
+std::string as_junit(const analysis::History& history) {
+  return junit_by_node("history", history);
 }
 
 std::string as_junit(const analysis::Cluster& cluster) {
@@ -116,7 +170,7 @@ std::string as_junit(const analysis::Cluster& cluster) {
         *std::ranges::find(cases.begin() + 1, cases.end(), node.hostname, &TestCase::name);
     if (verdict_for(test.effect) >= node.verdict) continue;
     test.effect = effect_for(node.verdict);
-    test.message = "It has not passed between nodes; see the cluster as a whole.";
+    test.message = "Its checks between nodes have not passed. The cause is under \"as a whole\".";
   }
   return junit("gpuvet cluster", cases);
 }
@@ -160,10 +214,26 @@ std::string as_prometheus(const analysis::Fleet& fleet) {
           {"metric", series.metric},
           {"method", fmt::format("v{} {}", series.version, series.parameters)},
           {"unit", series.unit}};
-      gauges.add("fleet_typical", "The centre of a figure.", labels, figure.reference.centre);
-      gauges.add("fleet_slow_gpus", "The GPUs beyond its threshold.", labels,
+      gauges.add("fleet_typical", "The typical value of a figure among the GPUs of a model.",
+                 labels, figure.reference.centre);
+      gauges.add("fleet_slow_gpus",
+                 "The number of GPUs that are worse than the figure's threshold.", labels,
                  static_cast<double>(figure.slow_cards));
     }
+  }
+  return gauges.text();
+}
+
+std::string as_prometheus(const analysis::History& history) {
+  Gauges gauges;
+  gauges.add_verdict("history_verdict", "1 for the history's verdict.", {}, history.verdict);
+  add_findings(gauges, "history_finding", history.notes);
+  for (const analysis::FleetNode& node : history.nodes) {
+    gauges.add("history_node_status", "0 passes, 1 warns, 2 is incomplete, 3 fails.",
+               {{"hostname", node.run->hostname}}, static_cast<int>(node.verdict));
+  }
+  for (const analysis::Track& track : history.tracks) {
+    if (track.in_service) add_track(gauges, track);
   }
   return gauges.text();
 }
@@ -219,18 +289,11 @@ std::string as_csv(const analysis::Comparison& comparison) {
 }
 
 std::string as_csv(const analysis::Fleet& fleet) {
-  Csv csv("hostname,gpu,uuid,effect,code,check,metric,summary,evidence,verdict");
-  for (const Note& note : fleet.notes) {
-    const Finding found = finding_of(note);
-    csv.add({note.place.hostname, index_text(note.place), note.place.gpu, name_of(note.effect),
-             note.code, note.check, note.metric, summary_of(found), join(found.evidence, " | "),
-             name_of(fleet.verdict)});
-  }
-  for (const analysis::FleetNode& node : fleet.nodes) {
-    if (node.verdict == Verdict::pass)
-      csv.add({node.run->hostname, "", "", "pass", "", "", "", "", "", name_of(fleet.verdict)});
-  }
-  return csv.text();
+  return csv_by_finding(fleet);
+}
+
+std::string as_csv(const analysis::History& history) {
+  return csv_by_finding(history);
 }
 
 std::string as_csv(const analysis::Cluster& cluster) {

@@ -1,11 +1,16 @@
+#include <fmt/format.h>
+
 #include <cmath>
 
+#include "harness/analysis/history/history.hpp"
+#include "harness/base/dates.hpp"
 #include "harness/base/json/encode.hpp"
 #include "harness/model/result/result_fields.hpp"
 #include "harness/output/export/formats.hpp"
+#include "harness/output/report/history_text.hpp"
 #include "harness/output/report/note_text.hpp"
 
-/// docs/compare.md and docs/network.md describe the keys.
+/// docs/compare.md, docs/history.md and docs/network.md describe the keys.
 namespace gpuvet::exports {
 namespace {
 
@@ -137,6 +142,67 @@ void write_node(Writer& field, const analysis::FleetNode& node) {
   field("file", node.run->source);
 }
 
+void write_points(Writer& field, const std::vector<analysis::TimePoint>& points) {
+  if (points.empty()) return;
+  Json times = Json::array();
+  Json values = Json::array();
+  for (const auto& [time, value] : points) {
+    times.push_back(time);
+    // Figures are kept in single precision, and further digits would be invented.
+    values.push_back(value == std::floor(value)
+                         ? value
+                         : parse_number(fmt::format("{:.7g}", value)).value_or(value));
+  }
+  field.object["times"] = std::move(times);
+  field.object["values"] = std::move(values);
+}
+
+void write_trend(Writer& field, const analysis::Trend& trend) {
+  write_series(field, *trend.series);
+  field("version", trend.series->version);
+  field("parameters", trend.series->parameters);
+  field("level", analysis::level_text(trend.depth));
+  field("trend", trend.course);
+  field("runs", trend.runs);
+  field("before", trend.before);
+  field("after", trend.after);
+  if (trend.before > 0) field("change_percent", 100 * ((trend.after / trend.before) - 1));
+  if (trend.since) field("since", timestamp(*trend.since));
+  write_points(field, trend.points);
+}
+
+void write_mark(Writer& field, const analysis::StackMark& mark) {
+  field("started", timestamp(mark.time));
+  field("setting", mark.setting);
+  field("before", mark.before);
+  field("after", mark.after);
+}
+
+void write_track(Writer& field, const analysis::Track& track) {
+  write_place(field, track.place);
+  if (track.place.gpu_index >= 0) {
+    field("model", model_text(*track.model));
+    field("pci_bus_id", track.bus_id);
+    field("verdict", track.verdict);
+    field("in_service", track.in_service);
+    field("hostnames", track.hostnames);
+  }
+  field("runs", track.runs);
+  field("first_started", timestamp(track.first_seen));
+  field("last_started", timestamp(track.last_seen));
+  field.object["changes"] = list_of(track.marks, write_mark);
+  field.object["figures"] = list_of(track.figures, write_trend);
+  Json counters = Json::object();
+  for (const analysis::CounterTrend& each : track.counters) {
+    Writer counter;
+    counter("value", each.newest);
+    counter("increase", each.increase);
+    write_points(counter, each.points);
+    counters[name_of(each.counter)] = std::move(counter.object);
+  }
+  field.object["counters"] = std::move(counters);
+}
+
 void write_cluster_node(Writer& field, const analysis::ClusterNode& node) {
   field("hostname", node.hostname);
   field("verdict", node.verdict);
@@ -172,6 +238,25 @@ std::string as_json(const analysis::Fleet& fleet) {
   json["drift"] = list_of(fleet.drifts, write_drift);
   json["groups"] = list_of(fleet.groups, write_group);
   json["nodes"] = list_of(fleet.nodes, write_node);
+  return indented_text(json);
+}
+
+std::string as_json(const analysis::History& history) {
+  Json json = head_of("history", history.verdict, history.notes);
+  json["results"] = history.provenance.results;
+  json["figures_listed"] = name_of(history.kept);
+  // Each node has a track, and both lists are in the order of the names.
+  Json nodes = Json::array();
+  Json gpus = Json::array();
+  for (const analysis::Track& track : history.tracks) {
+    const bool is_node = track.place.gpu_index < 0;
+    Writer field;
+    if (is_node) write_node(field, history.nodes.at(nodes.size()));
+    write_track(field, track);
+    (is_node ? nodes : gpus).push_back(std::move(field.object));
+  }
+  json["nodes"] = std::move(nodes);
+  json["gpus"] = std::move(gpus);
   return indented_text(json);
 }
 

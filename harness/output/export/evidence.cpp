@@ -132,7 +132,7 @@ Strings gpu_lines(const Result& result, const Gpu& gpu) {
   const auto known = [](const std::string& text) { return text.empty() ? "unknown" : text; };
   Strings lines{"",
                 fmt::format("GPU {}: {}", gpu.index, gpu.name),
-                "  Failed:   " + (failed.empty() ? "no check of its own"
+                "  Failed:   " + (failed.empty() ? "no check of this GPU"
                                                  : fmt::format("{}", fmt::join(failed, ", "))),
                 "  Serial:   " + known(gpu.serial),
                 "  UUID:     " + known(gpu.uuid),
@@ -144,7 +144,7 @@ Strings gpu_lines(const Result& result, const Gpu& gpu) {
 }
 
 Strings xid_lines(const Node& node) {
-  Strings lines{"", "Xids, and the kernel log's other lines on GPUs (the last of each kind):"};
+  Strings lines{"", "Xids and other GPU messages in the kernel log (the last of each kind):"};
   const auto add = [&](const std::vector<LogEvent>& events) {
     for (const LogEvent& event : events) {
       lines.push_back(fmt::format("  {} x, {}: {}", event.count,
@@ -155,7 +155,7 @@ Strings xid_lines(const Node& node) {
   add(node.xid_events.value_or(std::vector<LogEvent>{}));
   if (lines.size() == 2) lines.emplace_back("  None was seen.");
   if (node.system.log.sources.empty())
-    lines.emplace_back("  The kernel log could not be read; run as root to have it.");
+    lines.emplace_back("  The kernel log could not be read; run as root to include it.");
   return lines;
 }
 

@@ -7,6 +7,7 @@
 #include "harness/base/enum_names.hpp"
 #include "harness/model/check/descriptor.hpp"
 #include "harness/model/result/codec.hpp"
+#include "harness/output/export/counter_metrics.hpp"
 #include "harness/output/export/formats.hpp"
 #include "harness/output/report/actions.hpp"
 #include "harness/output/report/text_report.hpp"
@@ -86,8 +87,9 @@ std::string as_prometheus(const Result& result) {
   gauges.add_verdict("verdict", "1 for the run's verdict.", node, result.verdict);
   gauges.add("run_start_timestamp_seconds", "When the run began.", node,
              seconds_since_1970(result.run.started));
-  gauges.add("run_duration_seconds", "How long it took.", node, result.run.seconds);
-  gauges.add("run_partial", "1 if options narrowed it.", node, is_narrow(result.run) ? 1 : 0);
+  gauges.add("run_duration_seconds", "How long the run took.", node, result.run.seconds);
+  gauges.add("run_partial", "1 if --only, --skip or --gpu left something out.", node,
+             is_narrow(result.run) ? 1 : 0);
   gauges.add("gpus", "The GPUs that were visible.", node, static_cast<double>(result.gpus.size()));
   gauges.add("run_info", "What ran.",
              with(node, {{"driver", result.node.driver_version},
@@ -99,6 +101,7 @@ std::string as_prometheus(const Result& result) {
                1);
   }
   add_findings(gauges, node, result.findings);
+  add_counters(gauges, result);
   for (const Record& record : result.checks) {
     const Gauges::Labels check =
         with(node,
@@ -112,7 +115,7 @@ std::string as_prometheus(const Result& result) {
     for (const Metric& metric : record.metrics) {
       const Gauges::Labels figure = with(check, {{"metric", metric.name}, {"unit", metric.unit}});
       gauges.add("figure", "A measurement, in the unit of its label.", figure, metric.value);
-      gauges.add("figure_limit_ratio", "Its share of the physical limit.", figure,
+      gauges.add("figure_limit_ratio", "A measurement as a share of its physical limit.", figure,
                  metric.value / metric.peak.value_or(NAN));
     }
   }

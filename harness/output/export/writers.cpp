@@ -83,9 +83,11 @@ void Gauges::add_verdict(const std::string& name, const char* help, Labels label
 std::string Gauges::text() const {
   std::string text;
   for (const auto& [name, family] : families_) {
-    text += fmt::format("# HELP {0} {1}\n# TYPE {0} gauge\n", name, family.help);
+    const bool is_counter = name.ends_with("_total");
+    text += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name, family.help,
+                        is_counter ? "counter" : "gauge");
     for (const auto& [labels, value] : family.values) {
-      text += fmt::format("{}{} {:.10g}\n", name, labels, value);
+      text += fmt::format("{}{} {:.{}g}\n", name, labels, value, is_counter ? 17 : 10);
     }
   }
   return text;

@@ -27,8 +27,8 @@ class Gauges {
  public:
   using Labels = std::vector<std::pair<const char*, std::string>>;
 
-  /// `name` lacks the prefix "gpuvet_". Of two values with the same labels the first stands,
-  /// because a collector drops a whole file for one repeat.
+  /// `name` lacks the prefix "gpuvet_", and is a counter's if it ends in "_total". Of two values
+  /// with the same labels the first stands, because a collector drops a whole file for one repeat.
   void add(const std::string& name, const char* help, const Labels& labels, double value);
   /// One series for each verdict, of which one is 1.
   void add_verdict(const std::string& name, const char* help, Labels labels, Verdict verdict);
