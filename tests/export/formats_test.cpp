@@ -4,7 +4,7 @@
 
 #include "harness/base/escape.hpp"
 #include "tests/compare/made_up.hpp"
-#include "tests/support/shell.hpp"
+#include "tests/export/chromium.hpp"
 
 namespace gpuvet::analysis {
 namespace {
@@ -43,12 +43,7 @@ class Formats : public ShellTest {
     folder().write("r.html", html + "<script>" +
                                  read_file(SOURCE_FOLDER "/tests/export/browser_probe.js") +
                                  "</script>");
-    return shell(
-               "unset LD_LIBRARY_PATH; HOME=$PWD timeout 100 chromium --headless --no-sandbox "
-               "--disable-gpu --disable-background-networking --disable-component-update "
-               "--host-resolver-rules='MAP * ~NOTFOUND' --dump-dom \"file://$PWD/r.html#" +
-               filter + "\" | grep -o '<title>.*</title>'")
-        .out;
+    return shell(title_in_chromium("r.html#" + filter)).out;
   }
 
   Pool& pool() { return pool_; }
@@ -129,9 +124,9 @@ TEST_F(Formats, AThousandNodesSortAndFilterInChromium) {
     const Result result = made_up_node("node" + std::to_string(node), 1, {read});
     corpus.runs.push_back(digest_of(scaled(result, read, node == 77 ? 0.8 : 1), "", pool()));
   }
-  EXPECT_THAT(
-      in_browser(exports::rendered(survey_fleet(corpus), "html", {}), "node99"),
-      HasSubstr("rows=1000 first=node77 ascending=node1 descending=node1000 filtered=11 amiss=1 "));
+  EXPECT_THAT(in_browser(exports::rendered(survey_fleet(corpus), "html", {}), "node99"),
+              HasSubstr("rows=1 first=node77 opened=1000 ascending=node1 descending=node1000 "
+                        "filtered=11 problems=1 "));
 }
 
 }  // namespace

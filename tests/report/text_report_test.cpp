@@ -26,19 +26,6 @@ TEST(TextReport, GivesTheTableThenFindingsThenOneLineOfVerdict) {
   EXPECT_THAT(text, Not(HasSubstr("\x1b")));
 }
 
-TEST(TextReport, SeveralGpusShareARowThatNamesTheWorst) {
-  Result result = recorded();
-  figure_of(result, "bandwidth.device_read") = 4600;
-  result.gpus.push_back(result.gpus[0]);
-  result.gpus[1].index = 1;
-  Record slow = record_of(result, "bandwidth.device_read");
-  slow.gpus = {1};
-  slow.metrics[0].value = 2407.2;
-  result.checks.push_back(slow);
-  EXPECT_THAT(line_with(table_text(judged(result), {}), "device_read"),
-              testing::ContainsRegex("2,407-4,600 GB/s +50-96% +fail +GPU 1$"));
-}
-
 TEST(TextReport, TheVerdictSaysWhatItDoesNotCover) {
   Result result = recorded();
   result.run.expected_gpus.reset();

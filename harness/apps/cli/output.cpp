@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "harness/apps/cli/commands.hpp"
+#include "harness/base/escape.hpp"
 #include "harness/base/files.hpp"
 #include "harness/base/input_error.hpp"
 #include "harness/base/output_file.hpp"
@@ -11,6 +12,7 @@
 #include "harness/output/export/formats.hpp"
 #include "harness/output/report/summary_line.hpp"
 #include "harness/output/report/text_report.hpp"
+#include "harness/output/report/wrap.hpp"
 
 namespace gpuvet::cli {
 
@@ -20,6 +22,21 @@ void print(const std::string& text) {
       throw InputError("standard output cannot be written: " + system_error_text());
     }
   });
+}
+
+void print_lines(const std::string& text) {
+  print(fitted(text, Style::of(STDOUT_FILENO)));
+}
+
+void print_help(const std::string& text) {
+  const Style style = Style::of(STDOUT_FILENO);
+  Strings lines = split(text, '\n');
+  for (std::string& line : lines) {
+    // An option's choices are one word, as in {text,json}.
+    if (style.width > 0 && line.size() > style.width && contains(line, ":{"))
+      line = replaced(replaced(line, ",", ", "), ",  ", ", ");
+  }
+  print_lines(join(lines, "\n"));
 }
 
 bool succeeds(const std::function<void()>& writing) {
@@ -36,7 +53,9 @@ void tell(const std::string& message) {
   Strings lines = split(message, '\n');
   for (std::string& line : lines) line = printable(line);
   constexpr double reader_seconds = 3;
-  write_or_drop(STDERR_FILENO, "gpuvet: " + join(lines, "\n") + '\n', reader_seconds);
+  write_or_drop(STDERR_FILENO,
+                fitted("gpuvet: " + join(lines, "\n") + '\n', Style::of(STDERR_FILENO)),
+                reader_seconds);
 }
 
 void deliver(const std::string& text, const std::optional<std::string>& output) {

@@ -11,7 +11,11 @@ namespace gpuvet::cli {
 /// To standard output. Throws InputError if it is lost, unless the reader has left, as `head` does.
 void print(const std::string& text);
 
-/// A line on standard error.
+/// The same for lines that people read, wrapped to the terminal's width.
+void print_lines(const std::string& text);
+void print_help(const std::string& text);
+
+/// A line on standard error, wrapped likewise.
 void tell(const std::string& message);
 
 /// Into the file, or else to standard output.

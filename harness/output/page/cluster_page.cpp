@@ -22,35 +22,45 @@ Cell rail_cell(const RailOutcome& rail) {
           .tone = rail.minor ? Status::warn : tone};
 }
 
-Table matrix_table(const Cluster& cluster) {
+/// Of the rails from `first` up to `end`.
+Table matrix_table(const Cluster& cluster, std::size_t first, std::size_t end) {
   // The text has room for every node of a small cluster.
   constexpr std::size_t few_nodes = 32;
+  Table table{.title = end == 0 ? "Nodes" : "Nodes by rails",
+              .remark = end == 0 || first > 0
+                            ? ""
+                            : "Each port's GB/s in its slower direction, with its best partner.",
+              .headings = {{"Node"}, {"Verdict"}}};
+  if (first > 0) table.title += fmt::format(", from rail {}", first);
+  for (std::size_t rail = first; rail < end; ++rail)
+    table.headings.push_back({fmt::format("Rail {}", rail), Content::number});
+  for (const ClusterNode& node : cluster.nodes) {
+    const bool quiet = node.verdict == Verdict::pass;
+    Row row{.cells = {{.text = node.hostname}, cell_for(node.verdict)},
+            .quiet = quiet,
+            .minor = quiet && cluster.nodes.size() > few_nodes};
+    row.cells.resize(table.headings.size());
+    for (const RailOutcome& rail : node.rails) {
+      const auto place = static_cast<std::size_t>(rail.rail);
+      if (first <= place && place < end) row.cells.at(2 + place - first) = rail_cell(rail);
+    }
+    table.rows.push_back(std::move(row));
+  }
+  return table;
+}
+
+std::vector<Table> matrix_tables(const Cluster& cluster) {
+  // A node with EFA has up to 32, which no page has room for.
+  constexpr std::size_t rails_in_a_table = 16;
   std::size_t rails = 0;
   for (const ClusterNode& node : cluster.nodes) {
     for (const RailOutcome& rail : node.rails)
       rails = std::max(rails, static_cast<std::size_t>(rail.rail) + 1);
   }
-  Table table{.title = rails == 0 ? "Nodes" : "Nodes by rails",
-              .remark = rails == 0
-                            ? ""
-                            : "Each port's GB/s in its slower direction, with its best partner.",
-              .headings = {{"Node"}, {"Verdict"}}};
-  for (std::size_t rail = 0; rail < rails; ++rail)
-    table.headings.push_back({fmt::format("Rail {}", rail), Content::number});
-  for (const ClusterNode& node : cluster.nodes) {
-    const bool quiet = node.verdict == Verdict::pass;
-    Row row{.cells = {{.text = node.hostname},
-                      {.text = name_of(node.verdict),
-                       .order = static_cast<int>(node.verdict),
-                       .tone = status_for(effect_for(node.verdict))}},
-            .quiet = quiet,
-            .minor = quiet && cluster.nodes.size() > few_nodes};
-    row.cells.resize(table.headings.size());
-    for (const RailOutcome& rail : node.rails)
-      row.cells.at(2 + static_cast<std::size_t>(rail.rail)) = rail_cell(rail);
-    table.rows.push_back(std::move(row));
-  }
-  return table;
+  std::vector<Table> tables;
+  for (std::size_t first = 0; first == 0 || first < rails; first += rails_in_a_table)
+    tables.push_back(matrix_table(cluster, first, std::min(rails, first + rails_in_a_table)));
+  return tables;
 }
 
 Table collectives_table(const Cluster& cluster) {
@@ -96,14 +106,15 @@ Page page_of(const Cluster& cluster) {
       .facts = {fmt::format("{} by {}, {}, {:.0f} s", count_text(cluster.nodes.size(), "host"),
                             cluster.engine, cluster.started, cluster.seconds)},
       .actions = actions_of(cluster.notes),
-      .tables = {matrix_table(cluster)}};
+      .tables = matrix_tables(cluster)};
   if (cluster.rounds > 0) {
     page.facts.push_back(fmt::format("The rails took {} and {:.0f} s.",
                                      count_text(static_cast<std::size_t>(cluster.rounds), "round"),
                                      cluster.rounds_seconds));
   }
   if (!again.empty())
-    page.facts.push_back("Measured again, for lagging the others: " + some_of(again) + ".");
+    page.facts.push_back(
+        "Measured again, because they were slower than the others: " + some_of(again) + ".");
   if (!cluster.collectives.empty()) page.tables.push_back(collectives_table(cluster));
   return page;
 }

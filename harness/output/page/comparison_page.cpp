@@ -115,14 +115,16 @@ std::string title_of(const Pairing& pairing, const Sides& sides) {
 }
 
 Table table_of(const Pairing& pairing, const Sides& sides, bool among_others) {
-  constexpr std::array bases{"Against itself", "Each node against itself",
-                             "Different cards, so the tolerances are wider", "Different models"};
-  Table table{
-      .title = title_of(pairing, sides),
-      .remark = fmt::format("{}; {}.", bases.at(static_cast<std::size_t>(pairing.basis)),
-                            counts_text({&pairing})),
-      .headings = {
-          {"Figure"}, {sides.first, Content::number}, {sides.second, Content::number}, {"Unit"}}};
+  constexpr std::array bases{"Compared with itself", "Each node compared with itself",
+                             "Different GPUs, so the tolerances are wider", "Different models"};
+  Table table{.title = title_of(pairing, sides),
+              .remark = fmt::format("{}; {}.", bases.at(static_cast<std::size_t>(pairing.basis)),
+                                    counts_text({&pairing})),
+              .headings = {{"Figure"},
+                           {sides.first, Content::number},
+                           {sides.second, Content::number},
+                           {"Unit"}},
+              .folds_minor_rows = true};
   const bool has_ranges = std::ranges::any_of(
       pairing.changes, [](const Change& each) { return each.before.count + each.after.count > 2; });
   const std::vector<Heading> rest =
@@ -135,12 +137,12 @@ Table table_of(const Pairing& pairing, const Sides& sides, bool among_others) {
           : std::vector<Heading>{
                 {"Change", Content::number},
                 {"Interval", Content::number},
-                {"Grey is too small to matter", Content::drawing},
+                {"Grey: within tolerance", Content::drawing},
                 {has_ranges ? fmt::format("Spread, {} above {}", lower_case(sides.first),
                                           lower_case(sides.second))
                             : "",
                  Content::drawing},
-                {"Call"}};
+                {"Result"}};
   std::ranges::copy(rest, std::back_inserter(table.headings));
   table.headings.push_back({"Note"});
   for (const Change& change : pairing.changes) {
@@ -177,14 +179,18 @@ Page page_of(const analysis::Comparison& comparison) {
             .actions = actions_of(comparison.notes)};
   if (!comparison.stack.empty()) page.tables.push_back(stack_table(comparison.stack, sides));
   std::vector<const Pairing*> pairings;
+  std::vector<Table> tables;
   for (const Pairing& pairing : comparison.pairings) {
     pairings.push_back(&pairing);
     if (pairings.size() > most_tables) continue;
-    page.tables.push_back(table_of(pairing, sides, comparison.pairings.size() > 1));
+    tables.push_back(table_of(pairing, sides, comparison.pairings.size() > 1));
   }
+  sort_stably(tables, {},
+              [](const Table& each) { return std::ranges::all_of(each.rows, &Row::minor); });
+  std::ranges::move(tables, std::back_inserter(page.tables));
   if (pairings.size() > most_tables) {
     page.facts.push_back(count_text(pairings.size() - most_tables, "more GPU") +
-                         " with changes can be seen in the JSON and the CSV.");
+                         " had changes; use --format json or csv to see all.");
   }
   page.outcome = fmt::format(
       "{}; {}; {} in the stack.", count_text(page.actions.size(), "finding"), counts_text(pairings),

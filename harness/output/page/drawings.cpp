@@ -13,7 +13,7 @@ namespace {
 using analysis::Heat;
 
 constexpr double width = 200;
-constexpr double heat_cell = 10;
+constexpr double heat_cell = 12;
 
 std::string box(const std::string& style, double x, double y, double across, double down) {
   return fmt::format(R"(<rect class="{}" x="{:.5g}" y="{:.4g}" width="{:.4g}" height="{:.4g}"/>)",
@@ -27,13 +27,27 @@ std::string label(double x, double y, const std::string& text, const char* ancho
 
 Drawing picture(const char* style, double across, double down, const std::string& shapes) {
   return {fmt::format(
-      R"(<svg class="{0}" width="{1:g}" height="{2:g}" viewBox="0 0 {1:g} {2:g}">{3}</svg>)", style,
-      across, down, shapes)};
+      R"(<svg class="{0}" width="{1:g}" height="{2:g}" viewBox="0 0 {1:g} {2:g}" preserveAspectRatio="none">{3}</svg>)",
+      style, across, down, shapes)};
 }
 
 /// Where a share of the width lies; what is not a number lies at the start.
 double at(double share) {
   return std::isnan(share) ? 0 : width * std::clamp(share, 0.0, 1.0);
+}
+
+/// A sign in each cell that is not fine, for readers and printers that lack the colours.
+std::string heat_signs(const std::vector<Heat>& heat) {
+  constexpr std::array signs{"-", "", "~", "W", "?", "S", "F"};
+  std::string text;
+  std::string places;
+  for (std::size_t i = 0; i < heat.size(); ++i) {
+    if (heat[i] == Heat::fine) continue;
+    text += signs.at(static_cast<std::size_t>(heat[i]));
+    places += fmt::format("{:g} ", heat_cell * (static_cast<double>(i) + 0.46));
+  }
+  if (text.empty()) return {};
+  return fmt::format(R"(<text class="signs" x="{}" y="10.5">{}</text>)", trim(places), text);
 }
 
 }  // namespace
@@ -169,33 +183,43 @@ Drawing heat_row(const std::vector<Heat>& heat) {
     }
     first = end;
   }
-  shapes += fmt::format(R"(<path class="grid" d="M9 7H{:g}"/>)", across);
-  return picture("heat", across, 14, shapes);
+  shapes += fmt::format(R"(<path class="grid" d="M11 7H{:g}"/>)", across);
+  return picture("heat", across, 14, shapes + heat_signs(heat));
 }
 
 Drawing heat_titles(const Strings& checks) {
   std::size_t longest = 0;
   for (const std::string& check : checks) longest = std::max(longest, check.size());
-  const double height = 5.6 * static_cast<double>(std::min<std::size_t>(longest, 64));
+  const double height = 6.5 * static_cast<double>(std::min<std::size_t>(longest, 64));
   std::string shapes;
   double x = 0;
   for (const std::string& check : checks) {
     x += heat_cell;
-    shapes += fmt::format(R"svg(<text transform="translate({:g} {:g}) rotate(-90)">{}</text>)svg",
-                          x - 2, height, markup_text(check));
+    // The style sheet turns them, since Chromium drops a transform in a heading that it repeats on
+    // each printed page.
+    shapes += label(x - (heat_cell / 2), height - 2, check, "end");
   }
   return picture("heat titles", x, height, shapes);
 }
 
 Drawing heat_legend() {
-  constexpr std::array meanings{"not run", "fine", "over half way to slow", "warns", "incomplete",
-                                "slow",    "fails"};
   std::string markup;
-  for (std::size_t i = 0; i < meanings.size(); ++i) {
-    markup += picture("key", 10, 10, box(name_of(static_cast<Heat>(i)), 0, 0, 10, 10)).markup +
-              meanings.at(i);
+  for (std::size_t i = 0; i < names(Heat{}).size(); ++i) {
+    const auto heat = static_cast<Heat>(i);
+    markup += fmt::format("<span>{}{}</span> ",
+                          picture("key heat", heat_cell, 14,
+                                  box(name_of(heat), 0, 0, heat_cell - 1, 14) + heat_signs({heat}))
+                              .markup,
+                          heat_text(heat));
   }
-  return {markup};
+  return {markup + "<br>A column of several checks shows the worst of them."};
+}
+
+const char* heat_text(Heat heat) {
+  constexpr std::array meanings{"not run", "passed",     "over halfway to the threshold",
+                                "warning", "incomplete", "slower than the fleet",
+                                "failed"};
+  return meanings.at(static_cast<std::size_t>(heat));
 }
 
 }  // namespace gpuvet::page

@@ -24,5 +24,7 @@ Drawing chart(const std::vector<double>& values, const std::vector<bool>& shaded
 Drawing heat_row(const std::vector<analysis::Heat>& heat);
 Drawing heat_titles(const Strings& checks);
 Drawing heat_legend();
+/// What a colour of the heat map means.
+const char* heat_text(analysis::Heat heat);
 
 }  // namespace gpuvet::page

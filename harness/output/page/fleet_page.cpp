@@ -3,6 +3,7 @@
 #include "harness/base/enum_names.hpp"
 #include "harness/base/sorting.hpp"
 #include "harness/output/page/drawings.hpp"
+#include "harness/output/page/heat_columns.hpp"
 #include "harness/output/report/labels.hpp"
 
 namespace gpuvet::page {
@@ -15,13 +16,26 @@ Cell number_cell(double value) {
   return {.text = figure_text(value), .order = value};
 }
 
+/// The checks that are not fine, since a column may stand for several.
+std::string heat_hint(const Fleet& fleet, const FleetNode& node) {
+  Strings lines;
+  for (std::size_t i = 0; i < fleet.checks.size(); ++i) {
+    if (node.heat.at(i) > analysis::Heat::fine)
+      lines.push_back(fleet.checks[i] + ": " + heat_text(node.heat[i]));
+  }
+  return some_of(lines, 16, "\n");
+}
+
 Table nodes_table(const Fleet& fleet) {
+  const std::vector<HeatColumn> columns = heat_columns(fleet);
+  Strings titles;
+  for (const HeatColumn& column : columns) titles.push_back(column.title);
   Table table{.title = "Nodes",
               .headings = {{"Node"},
                            {"Verdict"},
-                           {"", Content::drawing, heat_titles(fleet.checks)},
-                           {"Weakest figure"},
-                           {"Against peers", Content::number}},
+                           {"", Content::drawing, heat_titles(titles)},
+                           {"Worst figure"},
+                           {"Vs. the fleet", Content::number}},
               .legend = heat_legend()};
   std::vector<const FleetNode*> nodes;
   nodes.reserve(fleet.nodes.size());
@@ -32,10 +46,10 @@ Table nodes_table(const Fleet& fleet) {
   for (const FleetNode* node : nodes) {
     const bool quiet = node->verdict == Verdict::pass;
     Row row{.cells = {{.text = node->run->hostname},
-                      {.text = name_of(node->verdict),
-                       .order = static_cast<int>(node->verdict),
-                       .tone = status_for(effect_for(node->verdict))},
-                      {.order = node->weakest_reach, .drawing = heat_row(node->heat)},
+                      cell_for(node->verdict),
+                      {.order = node->weakest_reach,
+                       .drawing = heat_row(heat_by_column(*node, columns)),
+                       .hint = heat_hint(fleet, *node)},
                       {},
                       {}},
             .quiet = quiet,
@@ -56,8 +70,8 @@ Table group_table(const analysis::ModelGroup& group) {
       std::ranges::max_element(group.figures, {}, &analysis::Distribution::nodes)->nodes;
   Table table{.title = fmt::format("{} x {}", group.cards, model_text(*group.model)),
               .remark = nodes < analysis::enough_values
-                            ? "With fewer than eight nodes, the thresholds are at fixed tolerances."
-                            : "The thresholds follow from the spread of these nodes.",
+                            ? "With fewer than eight nodes, each threshold is a fixed tolerance."
+                            : "Each threshold comes from how much these nodes vary.",
               .headings = {{"Figure"},
                            {"Typical", Content::number},
                            {"Unit"},
@@ -66,7 +80,8 @@ Table group_table(const analysis::ModelGroup& group) {
                            {"Worst", Content::number},
                            {"Threshold", Content::number},
                            {"Slow", Content::number},
-                           {"Distribution, and the threshold", Content::drawing}}};
+                           {"Distribution, and the threshold", Content::drawing}},
+              .folds_minor_rows = true};
   for (const analysis::Distribution& figure : group.figures) {
     const analysis::Series& series = *figure.series;
     const double spread = analysis::percent_of(figure.reference.deviation);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
 
 #include "harness/base/embedded.hpp"
 #include "harness/base/enum_names.hpp"
@@ -15,6 +16,7 @@ namespace {
 /// The rest are folded away, so that the tables stay within reach.
 constexpr std::size_t actions_in_sight = 5;
 constexpr std::size_t most_articles = 500;
+constexpr std::size_t quiet_rows_in_sight = 32;
 
 std::string element(const char* tag, const std::string& text) {
   return fmt::format("<{0}>{1}</{0}>", tag, markup_text(text));
@@ -46,39 +48,86 @@ std::string actions_html(const Actions& actions) {
     }
     html += action_html(actions[i]);
   }
-  if (actions.size() > most_articles) html += "<p>The rest are in the JSON.</p>";
+  if (actions.size() > most_articles) html += "<p>For the rest, use --format json.</p>";
   return html + (actions.size() > actions_in_sight ? "</details>" : "") + "</section>\n";
 }
 
+/// Such as a path or a digest, which may be broken anywhere. A UUID or a figure's name is not.
+bool has_long_word(const std::string& text) {
+  const Strings parts = words(text);
+  const std::size_t longest = parts.size() > 3 ? 24 : 40;
+  return std::ranges::any_of(parts, [&](const std::string& each) { return each.size() > longest; });
+}
+
 std::string cell_html(const Cell& cell, Content content) {
-  std::string html = content == Content::number ? "<td class=\"number\"" : "<td";
+  std::string html = "<td";
+  if (has_long_word(cell.text)) {
+    html += R"( class="long")";
+  } else if (content == Content::number) {
+    html += R"( class="number")";
+  } else if (!cell.drawing.markup.empty()) {
+    html += R"( class="drawing")";
+  }
   if (cell.order && std::isfinite(*cell.order)) {
     html += fmt::format(R"( data-order="{:.7g}")", *cell.order);
   }
+  if (!cell.hint.empty()) html += fmt::format(R"( title="{}")", markup_text(cell.hint));
   std::string text = markup_text(cell.text);
   if (cell.tone) text = fmt::format(R"(<span class="{}">{}</span>)", name_of(*cell.tone), text);
   return html + '>' + cell.drawing.markup + text + "</td>";
 }
 
-std::string table_html(const Table& table) {
-  std::string html = "<section>" + element("h2", table.title);
-  if (!table.remark.empty()) html += element("p", table.remark);
-  if (!table.legend.markup.empty()) html += "<p class=\"legend\">" + table.legend.markup + "</p>";
-  html += "<table><thead><tr>";
-  for (const Heading& heading : table.headings) {
+/// Without the columns that are blank in all of these rows.
+std::string rows_html(const Table& table, const std::vector<const Row*>& rows) {
+  if (rows.empty()) return {};
+  std::vector<std::size_t> columns;
+  std::string html = R"(<div class="rows"><table><thead><tr>)";
+  for (std::size_t i = 0; i < table.headings.size(); ++i) {
+    const auto is_blank = [&](const Row* row) {
+      return i >= row->cells.size() ||
+             (row->cells[i].text.empty() && row->cells[i].drawing.markup.empty());
+    };
+    if (std::ranges::all_of(rows, is_blank)) continue;
+    columns.push_back(i);
+    const Heading& heading = table.headings[i];
     html += fmt::format(R"(<th scope="col"{}>{}{}</th>)",
                         heading.content == Content::number ? R"( class="number")" : "",
                         heading.drawing.markup, markup_text(heading.text));
   }
   html += "</tr></thead><tbody>\n";
-  for (const Row& row : table.rows) {
-    html += row.quiet ? "<tr class=\"quiet\">" : "<tr>";
-    for (std::size_t i = 0; i < row.cells.size(); ++i) {
-      html += cell_html(row.cells[i], table.headings.at(i).content);
+  for (const Row* row : rows) {
+    html += row->quiet ? "<tr class=\"quiet\">" : "<tr>";
+    for (const std::size_t i : columns) {
+      html +=
+          i < row->cells.size() ? cell_html(row->cells[i], table.headings[i].content) : "<td></td>";
     }
     html += "</tr>\n";
   }
-  return html + "</tbody></table></section>\n";
+  return html + "</tbody></table></div>";
+}
+
+std::string table_html(const Table& table) {
+  const auto may_fold = [&](const Row& row) {
+    return row.minor && (row.quiet || table.folds_minor_rows);
+  };
+  const bool folds =
+      table.folds_minor_rows ||
+      std::cmp_greater(std::ranges::count_if(table.rows, may_fold), quiet_rows_in_sight);
+  std::vector<const Row*> shown;
+  std::vector<const Row*> folded;
+  for (const Row& row : table.rows) (folds && may_fold(row) ? folded : shown).push_back(&row);
+  std::string html = "<section class=\"table\">" + element("h2", table.title);
+  if (!table.remark.empty()) html += element("p", table.remark);
+  if (!table.legend.markup.empty()) html += "<p class=\"legend\">" + table.legend.markup + "</p>";
+  html += rows_html(table, shown);
+  if (!folded.empty()) {
+    html += fmt::format("<details{}><summary>{}{}</summary>{}</details>",
+                        table.folds_minor_rows ? R"( class="reference")" : "",
+                        count_text(folded.size(), shown.empty() ? "row" : "more row"),
+                        std::ranges::all_of(folded, &Row::quiet) ? ", none flagged" : "",
+                        rows_html(table, folded));
+  }
+  return html + "</section>\n";
 }
 
 }  // namespace
@@ -99,7 +148,7 @@ std::string as_html(const Page& page) {
   for (const std::string& fact : page.facts) html += element("li", fact);
   html += "</ul>\n" + actions_html(page.actions) + R"(<nav hidden>
 <input id="filter" type="search" placeholder="Filter rows" aria-label="Filter rows">
-<label><input id="amiss" type="checkbox"> Only what needs a look</label>
+<label><input id="problems" type="checkbox"> Only problems</label>
 <output id="shown"></output></nav>
 )";
   for (const Table& table : page.tables) html += table_html(table);

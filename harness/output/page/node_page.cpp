@@ -1,9 +1,14 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "harness/base/enum_names.hpp"
 #include "harness/base/escape.hpp"
 #include "harness/model/result/series.hpp"
+#include "harness/output/page/check_grid.hpp"
 #include "harness/output/page/drawings.hpp"
+#include "harness/output/report/check_summary.hpp"
+#include "harness/output/report/gpu_state.hpp"
 #include "harness/output/report/text_report.hpp"
 #include "harness/output/report/trials_text.hpp"
 
@@ -11,60 +16,85 @@ namespace gpuvet::page {
 namespace {
 
 Cell gpus_cell(const Record& record) {
-  return {.text = fmt::format("{}", fmt::join(record.gpus, ", "))};
+  return {.text = gpus_text(record)};
 }
 
-Cell status_cell(const Record& record) {
-  const Effect effect = effect_for(record.status, record.required);
-  return {.text = effect == Effect::not_applicable ? "n/a" : name_of(record.status),
-          .order = static_cast<int>(effect),
-          .tone = record.status};
+/// The counts since the driver was loaded.
+Cell ecc_cell(const Gpu& gpu, Reading which) {
+  const auto after = gpu.health_after.value_or(Health{})[which];
+  const auto count = after ? after : gpu.health.value_or(Health{})[which];
+  if (!count) return {};
+  return {.text = std::to_string(*count), .order = static_cast<double>(*count)};
 }
 
-bool is_quiet(const Record& record) {
-  return verdict_for(record.status, record.required) == Verdict::pass;
+Table gpus_table(const Result& result) {
+  Table table{.title = "GPUs",
+              .headings = {{"GPU"},
+                           {"Per-GPU checks"},
+                           {"Model"},
+                           {"Bus ID"},
+                           {"UUID"},
+                           {"Serial"},
+                           {"ECC corrected", Content::number},
+                           {"Uncorrected", Content::number}}};
+  for (const Gpu& gpu : result.gpus) {
+    std::optional<Verdict> verdict;
+    for (const Record& record : result.checks) {
+      if (record.gpus != std::vector{gpu.index}) continue;
+      verdict =
+          std::max(verdict.value_or(Verdict::pass), verdict_for(record.status, record.required));
+    }
+    table.rows.push_back({.cells = {{std::to_string(gpu.index)},
+                                    verdict ? cell_for(*verdict) : Cell{},
+                                    {gpu.name},
+                                    {gpu.pci_bus_id},
+                                    {gpu.uuid},
+                                    {gpu.serial},
+                                    ecc_cell(gpu, Reading::ecc_corrected),
+                                    ecc_cell(gpu, Reading::ecc_uncorrected)},
+                          .quiet = verdict == Verdict::pass});
+  }
+  return table;
 }
 
-std::string note_of(const Record& record) {
-  if (record.status == Status::pass || record.findings.empty()) return record.note;
-  return std::ranges::max_element(record.findings, {}, effect_of)->summary;
+Table gpu_states_table(const Result& result) {
+  Table table{.title = "Busy or throttled GPUs"};
+  for (const char* heading : gpu_state_headings)
+    table.headings.push_back({heading, Content::number});
+  table.headings.front().content = table.headings.back().content = Content::text;
+  for (const Strings& state : gpu_states(result)) {
+    Row& row = table.rows.emplace_back(Row{.quiet = state.back().empty()});
+    for (const std::string& text : state) row.cells.push_back({text});
+    row.cells.back().tone = Status::warn;
+  }
+  return table;
 }
 
 Row figure_row(const Record& record, const Metric& metric) {
   const bool headline = &metric == &record.metrics.front();
-  const double peak = metric.peak.value_or(0);
-  Cell share{.text = headline && !metric.judged.value_or(false) ? "unjudged" : ""};
-  Cell drawing;
-  if (peak > 0) {
-    share = {.text = share_text(metric.value / peak), .order = metric.value / peak};
-    drawing = {.order = share.order,
-               .drawing = bar(metric.value / peak, metric.floor.value_or(0) / peak, record.status)};
-  }
+  auto [share, picture] = limit_cells(metric, record.status);
+  if (!headline && !share.order) share = {};
   return {.cells = {{.text = headline ? record.id : record.id + " " + metric.name},
                     gpus_cell(record),
                     {.text = amount_text(metric.value, metric.unit), .order = metric.value},
                     share,
-                    drawing,
-                    status_cell(record),
+                    picture,
+                    check_status_cell(record),
                     {.text = headline ? note_of(record) : ""}},
           .quiet = is_quiet(record),
-          .minor = !headline};
-}
-
-bool shows_figures(const Record& record) {
-  // A figure from a check that was disturbed or cut short would mislead.
-  return !record.metrics.empty() && record.status != Status::skip;
+          .minor = true};
 }
 
 Table figures_table(const Result& result) {
-  Table table{.title = "Figures",
+  Table table{.title = "Every figure",
               .headings = {{"Figure"},
                            {"GPU"},
                            {"Value", Content::number},
                            {"Of limit", Content::number},
-                           {"Limit, with a tick at the floor", Content::drawing},
+                           {"", Content::drawing},
                            {"Status"},
-                           {"Note"}}};
+                           {"Note"}},
+              .folds_minor_rows = true};
   for (const Record& record : result.checks) {
     if (!shows_figures(record)) continue;
     for (const Metric& metric : record.metrics) table.rows.push_back(figure_row(record, metric));
@@ -72,29 +102,21 @@ Table figures_table(const Result& result) {
   return table;
 }
 
-Table other_checks_table(const Result& result) {
-  Table table{.title = "Checks without figures",
-              .headings = {{"Check"}, {"GPU"}, {"Status"}, {"Note"}}};
-  for (const Record& record : result.checks) {
-    if (shows_figures(record)) continue;
-    table.rows.push_back(
-        {.cells = {{.text = record.id}, gpus_cell(record), status_cell(record), {note_of(record)}},
-         .quiet = is_quiet(record)});
-  }
-  return table;
-}
-
 Table sharing_table(const Result& result) {
   Table table{
-      .title = "Sharing",
-      .headings = {{"Check"}, {"GPU"}, {"When each process ran", Content::drawing}, {"Meaning"}}};
+      .title = "What the checks saw",
+      .headings = {{"Check"}, {"GPU"}, {"When each process ran", Content::drawing}, {"Meaning"}},
+      .folds_minor_rows = true};
+  std::set<std::string> shown;
   for (const Record& record : result.checks) {
     if (record.description.empty() && record.timeline.empty()) continue;
     table.rows.push_back({.cells = {{.text = record.id},
                                     gpus_cell(record),
                                     {.drawing = timeline(record.timeline)},
                                     {.text = record.description}},
-                          .quiet = is_quiet(record)});
+                          .quiet = is_quiet(record),
+                          // Of several GPUs, the first stands for those that pass.
+                          .minor = is_quiet(record) && !shown.insert(record.id).second});
   }
   return table;
 }
@@ -127,9 +149,11 @@ std::vector<double> column_of(const Record& record, const char* name) {
   return found == record.series.end() ? std::vector<double>{} : found->second;
 }
 
-Table course_table(const Result& result) {
+Table over_time_table(const Result& result) {
   Table table{.title = "Over time",
-              .remark = "Shaded intervals had wrong data, an ECC error or a protective slowdown.",
+              .remark =
+                  "Shaded intervals had wrong data, an ECC error, or throttling for heat or by the "
+                  "power brake.",
               .headings = {{"Check"},
                            {"GPU"},
                            {"Seconds", Content::number},
@@ -158,10 +182,11 @@ Table paths_table(const Result& result) {
               .headings = {{"Check"},
                            {"GPU"},
                            {"Peer"},
-                           {"Sends, GB/s", Content::number},
-                           {"Fetches", Content::number},
+                           {"To peer, GB/s", Content::number},
+                           {"From peer", Content::number},
                            {"Both ways", Content::number},
-                           {"Latency, us", Content::number}}};
+                           {"Latency, us", Content::number}},
+              .folds_minor_rows = true};
   for (const Record& record : result.checks) {
     for (const PeerPath& path : record.paths) {
       const Gpu* peer = far_end(result, path);
@@ -189,10 +214,12 @@ Page page_of(const Result& result) {
   Page page{.title = result.node.hostname,
             .verdict = result.verdict,
             .outcome = outcome_text(result),
-            .facts = heading_lines(result),
+            .facts = {heading_lines(result).front()},
             .actions = actions_of(result),
-            .tables = {workload_table(result), figures_table(result), course_table(result),
-                       paths_table(result), sharing_table(result), other_checks_table(result)}};
+            .tables = {gpu_states_table(result), workload_table(result), gpus_table(result)}};
+  std::ranges::move(check_grids(result), std::back_inserter(page.tables));
+  for (const auto make : {over_time_table, paths_table, sharing_table, figures_table})
+    page.tables.push_back(make(result));
   std::erase_if(page.tables, [](const Table& table) { return table.rows.empty(); });
   return page;
 }

@@ -29,6 +29,8 @@ struct Cell {
   /// Colours it.
   std::optional<Status> tone;
   Drawing drawing;
+  /// HTML shows it under the pointer.
+  std::string hint;
 };
 
 enum class Content : std::uint8_t { text, number, drawing };
@@ -41,9 +43,9 @@ struct Heading {
 
 struct Row {
   std::vector<Cell> cells;
-  /// It shows nothing amiss, and HTML can hide it.
+  /// It shows no problem, and HTML can hide it.
   bool quiet = false;
-  /// Only HTML has room for it.
+  /// Only HTML has room for it. Where many rows are quiet too, it folds those away on the screen.
   bool minor = false;
 };
 
@@ -53,6 +55,9 @@ struct Table {
   std::vector<Heading> headings;
   std::vector<Row> rows;
   Drawing legend;
+  /// Its minor rows are for reference: HTML folds them all away, and prints them only if the reader
+  /// has opened them.
+  bool folds_minor_rows = false;
 };
 
 struct Page {
@@ -76,6 +81,9 @@ std::string as_html(const Page& page);
 std::string as_markdown(const Page& page);
 /// With the verdict last, where a terminal leaves it in sight.
 std::string as_text(const Page& page, Style style);
+
+/// The verdict's name, in its colour, which sorts by gravity.
+Cell cell_for(Verdict verdict);
 
 /// "12 results of 3 nodes, from ... to ...".
 std::string provenance_text(const analysis::Provenance& from);

@@ -2,7 +2,7 @@
 // The page is whole without this: it only adds sorting and filtering.
 const collator = new Intl.Collator(undefined, { numeric: true });
 const filter = document.getElementById("filter");
-const amiss = document.getElementById("amiss");
+const problems = document.getElementById("problems");
 
 function sortBy(heading) {
   const table = heading.closest("table");
@@ -28,7 +28,9 @@ function sortBy(heading) {
 
 const rows = Array.from(document.querySelectorAll("tbody tr"), (row) => ({
   row,
-  text: Array.from(row.cells, (cell) => cell.textContent).join(" ").toLowerCase(),
+  text: Array.from(row.cells, (cell) => (cell.querySelector(".heat") ? cell.title : cell.textContent))
+    .join(" ")
+    .toLowerCase(),
 }));
 
 function applyFilter() {
@@ -36,11 +38,13 @@ function applyFilter() {
   let shown = 0;
   for (const { row, text } of rows) {
     row.hidden =
-      (amiss.checked && row.className === "quiet") || !words.every((word) => text.includes(word));
+      (problems.checked && row.className === "quiet") || !words.every((word) => text.includes(word));
     shown += !row.hidden;
   }
-  for (const table of document.querySelectorAll("table")) {
-    table.parentNode.hidden = !table.querySelector("tbody tr:not([hidden])");
+  for (const part of document.querySelectorAll(".table, .table details, .rows")) {
+    part.hidden = part.querySelector("tr") !== null && !part.querySelector("tbody tr:not([hidden])");
+    // What the reader searches for may be folded away.
+    if (part.matches("details")) part.open = filter.value.trim() !== "";
   }
   document.getElementById("shown").value = `${shown} of ${rows.length} rows`;
 }
@@ -51,19 +55,22 @@ for (const heading of document.querySelectorAll("th")) {
   heading.addEventListener("keydown", (event) => event.key === "Enter" && sortBy(heading));
 }
 filter.addEventListener("input", applyFilter);
-amiss.addEventListener("change", applyFilter);
+problems.addEventListener("change", applyFilter);
 document.querySelector("nav").hidden = rows.length === 0;
 
-// A cell of the heat map is too small for words, so it names its check under the pointer.
+// A cell of the heat map is too small for words, so it names its column under the pointer.
 document.addEventListener("mousemove", (event) => {
   const strip = event.target.closest?.("td .heat");
   if (!strip) return;
   const titles = strip.closest("table").querySelectorAll(".titles text");
   const box = strip.getBoundingClientRect();
   const title = titles[Math.floor(((event.clientX - box.left) / box.width) * titles.length)];
-  strip.parentNode.title = `${title?.textContent}: ${event.target.getAttribute("class")}`;
+  const cell = strip.parentNode;
+  cell.dataset.hint ??= cell.title;
+  cell.title = `This column: ${title?.textContent}\n\n${cell.dataset.hint}`.trim();
 });
 
+// For browsers that lack ::details-content, with which the style sheet does the same.
 window.addEventListener("beforeprint", () => {
-  for (const folded of document.querySelectorAll("details")) folded.open = true;
+  for (const folded of document.querySelectorAll("details:not(.reference)")) folded.open = true;
 });

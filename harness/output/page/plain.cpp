@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <cctype>
-
 #include "harness/base/enum_names.hpp"
 #include "harness/base/escape.hpp"
 #include "harness/output/page/page.hpp"
@@ -30,7 +28,8 @@ Grid grid_of(const Table& table) {
   }
   Grid grid;
   if (rows.size() > most_rows) {
-    grid.footer = fmt::format("And {} more, in the other formats.", rows.size() - most_rows);
+    grid.footer =
+        fmt::format("And {} more; use --format html or json to see all.", rows.size() - most_rows);
     rows.resize(most_rows);
   }
   grid.lines.resize(rows.size() + 1);
@@ -51,11 +50,9 @@ std::string table_as_text(const Table& table, Style style) {
   Grid grid = grid_of(table);
   if (grid.lines.size() == 1 && table.remark.empty()) return {};
   std::string text = printable(table.title) + '\n';
-  if (!table.remark.empty()) text += wrapped("", table.remark);
+  if (!table.remark.empty()) text += wrapped("", table.remark, style);
   if (grid.lines.size() == 1) return text + '\n';
-  for (TextCell& heading : grid.lines.front()) {
-    for (char& letter : heading.text) letter = static_cast<char>(std::toupper(letter));
-  }
+  for (TextCell& heading : grid.lines.front()) heading.text = as_heading(heading.text);
   text += in_columns(grid.columns, grid.lines, style);
   return text + (grid.footer.empty() ? "" : grid.footer + '\n') + '\n';
 }
@@ -95,7 +92,7 @@ std::string actions_as(const Actions& actions, const auto& format) {
     text += format(actions[i]);
   }
   if (actions.size() <= most_actions) return text;
-  return text + fmt::format("\nAnd {}, in the JSON.\n\n",
+  return text + fmt::format("\nAnd {}; use --format json to see all.\n\n",
                             count_text(actions.size() - most_actions, "more finding"));
 }
 
@@ -106,9 +103,9 @@ std::string as_text(const Page& page, Style style) {
   for (const std::string& fact : page.facts) text += printable(fact) + '\n';
   text += '\n';
   for (const Table& table : page.tables) text += table_as_text(table, style);
-  return text +
-         actions_as(page.actions, [&](const Action& each) { return action_text(each, style); }) +
-         verdict_word(page.verdict, style) + ": " + printable(page.outcome) + '\n';
+  text += actions_as(page.actions, [&](const Action& each) { return action_text(each, style); });
+  return fitted(text + verdict_word(page.verdict, style) + ": " + printable(page.outcome) + '\n',
+                style);
 }
 
 std::string as_markdown(const Page& page) {
@@ -119,6 +116,12 @@ std::string as_markdown(const Page& page) {
     text += "\n## What to do\n" + actions_as(page.actions, action_as_markdown);
   for (const Table& table : page.tables) text += table_as_markdown(table);
   return text;
+}
+
+Cell cell_for(Verdict verdict) {
+  return {.text = name_of(verdict),
+          .order = static_cast<int>(verdict),
+          .tone = status_for(effect_for(verdict))};
 }
 
 std::string provenance_text(const analysis::Provenance& from) {

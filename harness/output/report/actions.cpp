@@ -113,8 +113,8 @@ ActionLines lines_of(const Action& action) {
   constexpr std::size_t most_lines = 10;
   if (lines.evidence.size() > most_lines) {
     lines.evidence.resize(most_lines);
-    lines.evidence.push_back(
-        fmt::format("and {} more in the JSON", finding.evidence.size() - most_lines));
+    lines.evidence.push_back(fmt::format("and {} more; use --format json to see all",
+                                         finding.evidence.size() - most_lines));
   }
   if (!action.places.empty()) {
     lines.labelled.emplace_back("Where", some_of(action.places, 32, "; "));

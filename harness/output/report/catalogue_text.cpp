@@ -48,13 +48,13 @@ std::string tolerance_text(const Tolerance& rule) {
 
 }  // namespace
 
-std::string catalogue_text(const Catalogue& catalogue) {
+std::string catalogue_text(const Catalogue& catalogue, Style style) {
   std::vector<TextRow> rows;
   for (const Descriptor& check : catalogue) {
     rows.push_back(
         {{check.id}, {check.opt_in.empty() ? name_of(check.level) : "opt-in"}, {check.purpose}});
   }
-  return in_columns({{}, {.least_width = 8}, {}}, std::move(rows));
+  return in_columns({{}, {.least_width = 8}, {}}, std::move(rows), style);
 }
 
 std::string catalogue_markdown(const Catalogue& catalogue) {
@@ -85,55 +85,64 @@ std::string catalogue_markdown(const Catalogue& catalogue) {
   return text;
 }
 
-std::string explanation(const Descriptor& check, const Policy& policy) {
+std::string explanation(const Descriptor& check, const Policy& policy, Style style) {
   std::string text =
-      wrapped(check.id + ": ", check.purpose) + wrapped("Method:  ", check.method) +
-      fmt::format("Level:   {}; method version {}\n", name_of(check.level), check.version) +
-      wrapped("Needs:   ", needs_text(check));
-  if (!check.injects.empty()) text += wrapped("Injects: ", join(check.injects, ", "));
-  for (const MetricSpec& metric : check.metrics) text += wrapped("Figure:  ", metric_text(metric));
+      wrapped(check.id + ": ", check.purpose, style) + wrapped("Method:  ", check.method, style) +
+      wrapped("Level:   ",
+              fmt::format("{}; method version {}", name_of(check.level), check.version), style) +
+      wrapped("Needs:   ", needs_text(check), style);
+  if (!check.injects.empty()) text += wrapped("Injects: ", join(check.injects, ", "), style);
+  for (const MetricSpec& metric : check.metrics)
+    text += wrapped("Figure:  ", metric_text(metric), style);
   for (const Tolerance& rule : policy.tolerances) {
-    if (glob_matches(rule.check, check.id)) text += wrapped("Floor:   ", tolerance_text(rule));
+    if (glob_matches(rule.check, check.id))
+      text += wrapped("Floor:   ", tolerance_text(rule), style);
   }
   return text;
 }
 
-std::string explanation(const FindingKind& kind) {
-  return wrapped(kind.code + ": ", kind.meaning) + wrapped("Effect: ", effect_text(kind.effect)) +
-         (kind.action.empty() ? "" : wrapped("Action: ", kind.action)) +
-         wrapped("Fix:    ", kind.fix);
+std::string explanation(const FindingKind& kind, Style style) {
+  return wrapped(kind.code + ": ", kind.meaning, style) +
+         wrapped("Effect: ", effect_text(kind.effect), style) +
+         (kind.action.empty() ? "" : wrapped("Action: ", kind.action, style)) +
+         wrapped("Fix:    ", kind.fix, style);
 }
 
-std::string explanation(const LibraryError& error) {
+std::string explanation(const LibraryError& error, Style style) {
   const std::string title =
-      fmt::format("{} error {}: {}\n", error.library, error.code, join(error.names, ", ")) +
-      wrapped("Cause:  ", error.meaning);
+      fitted(fmt::format("{} error {}: {}\n", error.library, error.code, join(error.names, ", ")),
+             style) +
+      wrapped("Cause:  ", error.meaning, style);
   const FindingKind* kind = find_finding_kind(error.finding);
-  if (kind == nullptr) return title + wrapped("Fix:    ", error.fix);
-  return title + wrapped("Fix:    ", kind->fix) +
+  if (kind == nullptr) return title + wrapped("Fix:    ", error.fix, style);
+  return title + wrapped("Fix:    ", kind->fix, style) +
          wrapped(
              "Next:   ",
              fmt::format(
                  "`gpuvet doctor{}` on the node names the cause, as {} or a more exact finding.",
-                 category_of(kind->code) == "app" ? " --app PROGRAM" : "", kind->code));
+                 category_of(kind->code) == "app" ? " --app PROGRAM" : "", kind->code),
+             style);
 }
 
-std::string explanation(NamedXid xid) {
+std::string explanation(NamedXid xid, Style style) {
   const std::string name = fmt::format("{} {}: ", xid.of_switch ? "SXid" : "Xid", xid.code);
   const XidKind* kind = xid.of_switch ? find_sxid(xid.code) : find_xid(xid.code);
   if (kind == nullptr)
-    return wrapped(name, "this gpuvet does not know it. Look it up in NVIDIA's Xid catalogue.");
+    return wrapped(name, "this gpuvet does not know it. Look it up in NVIDIA's Xid catalogue.",
+                   style);
   const std::map<std::string, std::string> origins{
       {"hardware", "The hardware"},
       {"driver", "The driver or the GPU's firmware"},
       {"application", "Usually the program, and not the node"},
       {"secondary", "Another error, so look for an earlier Xid"}};
-  std::string text = wrapped(name, kind->meaning + ".");
-  if (origins.contains(kind->origin)) text += wrapped("Cause:  ", origins.at(kind->origin));
-  text += wrapped("Effect: ", effect_text(kind->effect));
-  if (!kind->nvidia.empty()) text += wrapped("NVIDIA: ", "its immediate action is " + kind->nvidia);
+  std::string text = wrapped(name, kind->meaning + ".", style);
+  if (origins.contains(kind->origin)) text += wrapped("Cause:  ", origins.at(kind->origin), style);
+  text += wrapped("Effect: ", effect_text(kind->effect), style);
+  if (!kind->nvidia.empty())
+    text += wrapped("NVIDIA: ", "its immediate action is " + kind->nvidia, style);
   return text +
-         wrapped("Fix:    ", (xid.of_switch ? xids().switch_fixes : xids().fixes).at(kind->action));
+         wrapped("Fix:    ", (xid.of_switch ? xids().switch_fixes : xids().fixes).at(kind->action),
+                 style);
 }
 
 }  // namespace gpuvet

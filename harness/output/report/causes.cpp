@@ -66,8 +66,9 @@ void merge_across_gpus(std::list<Cause>& causes, const Result& result) {
       other = causes.erase(other);
     }
     if (evidence_differs)
-      first->finding.evidence.push_back(fmt::format("that is of GPU {}; the result has each GPU's",
-                                                    fmt::join(first->record->gpus, ", ")));
+      first->finding.evidence.push_back(
+          fmt::format("this evidence is from GPU {}; the JSON result has each GPU's",
+                      fmt::join(first->record->gpus, ", ")));
   }
 }
 

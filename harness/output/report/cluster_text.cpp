@@ -12,15 +12,15 @@ const char* symptom_text(RailCause cause) {
     case RailCause::lossy:
       return "lost packets";
     case RailCause::mtu:
-      return "passed only small packets";
+      return "got only small packets through";
     case RailCause::gpudirect:
-      return "were slow or failed with the GPUs' memory";
+      return "were slow or failed with GPU memory (GPUDirect)";
     case RailCause::wrong_data:
-      return "changed data";
+      return "corrupted data";
     case RailCause::down:
       return "are down";
     default:
-      return "carried nothing";
+      return "did not get through";
   }
 }
 
@@ -41,11 +41,10 @@ void describe(Finding& found, const FabricTrouble& trouble, const Note& note) {
   } else if (trouble.kind == Kind::passing) {
     found.summary = start + ", and passed when they were tried again.";
   } else if (trouble.kind == Kind::undecided) {
-    found.summary =
-        start + ". It cannot be told whether one end, the other or the fabric is at fault.";
+    found.summary = start + ". The fault may be in either port or in the fabric between them.";
   } else {
     found.summary = fmt::format(
-        "The ports of several hosts in a row {}, which points at their switch.", symptom);
+        "The ports of several consecutive hosts {}, which points to their switch.", symptom);
   }
   constexpr std::size_t most_lines = 200;
   for (const FabricTrouble::Between& each : trouble.places) {
@@ -61,8 +60,8 @@ void describe(Finding& found, const GroupTrouble& trouble, const Note& /*note*/)
       trouble.cause == RailCause::unreachable ? "hung or failed" : symptom_text(trouble.cause);
   found.summary = fmt::format(
       "NCCL's collectives {} among {}. {}", symptom, count_text(trouble.hostnames.size(), "node"),
-      trouble.parts_pass ? "Smaller groups passed, so no one node accounts for it."
-                         : "It cannot be told which node, or whether the fabric, is at fault.");
+      trouble.parts_pass ? "Smaller groups passed, so no single node is the cause."
+                         : "The fault may be in any of these nodes or in the fabric.");
   found.evidence = {"the nodes: " + some_of(trouble.hostnames, 64)};
   found.evidence.insert(found.evidence.end(), trouble.evidence.begin(), trouble.evidence.end());
   if (!trouble.parts_pass && trouble.cause != RailCause::wrong_data) {

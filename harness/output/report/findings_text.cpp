@@ -7,11 +7,14 @@ namespace gpuvet {
 std::string action_text(const Action& action, Style style) {
   const Finding& finding = action.finding;
   const Effect effect = effect_of(finding);
-  std::string text = style.paint(status_for(effect), effect_word(finding)) + " " +
-                     printable(title_of(action)) + "\n" + wrapped("  ", finding.summary);
+  std::string text = fitted(style.paint(status_for(effect), effect_word(finding)) + " " +
+                                printable(title_of(action)) + "\n",
+                            style) +
+                     wrapped("  ", finding.summary, style);
   const ActionLines lines = lines_of(action);
-  for (const std::string& line : lines.evidence) text += wrapped("  - ", line);
-  for (const auto& [label, line] : lines.labelled) text += wrapped("  " + label + ": ", line);
+  for (const std::string& line : lines.evidence) text += wrapped("  - ", line, style);
+  for (const auto& [label, line] : lines.labelled)
+    text += wrapped("  " + label + ": ", line, style);
   return text + '\n';
 }
 

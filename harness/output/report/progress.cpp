@@ -9,11 +9,17 @@
 #include "harness/base/process/blocking.hpp"
 #include "harness/model/result/series.hpp"
 #include "harness/model/result/setups.hpp"
+#include "harness/output/report/wrap.hpp"
 
 namespace gpuvet {
 namespace {
 
 constexpr const char* erase_line = "\r\x1b[K";
+
+/// With wrapping off, since a line that wraps cannot be rewritten.
+void rewrite_line(const std::string& line) {
+  write_or_drop(STDERR_FILENO, fmt::format("{}\x1b[?7l{}\x1b[?7h", erase_line, line));
+}
 
 std::string clock_text(double seconds) {
   const long whole = std::lround(std::max(0.0, seconds));
@@ -44,7 +50,7 @@ void Progress::plan(const Result& planned) {
 void Progress::started(const Record& record) {
   to_come_.erase(record.id);
   shown_.erase(record.gpus);
-  if (on_terminal_) write_or_drop(STDERR_FILENO, erase_line + label(done_ + 1, record));
+  if (on_terminal_) rewrite_line(label(done_ + 1, record));
 }
 
 void Progress::advanced(const Record& record, const std::string& rate_unit) {
@@ -54,14 +60,13 @@ void Progress::advanced(const Record& record, const std::string& rate_unit) {
   const std::string line = fmt::format("{}: {}; {} left", label(done_ + 1, record),
                                        latest_readings(record, rate_unit), clock_text(left));
   if (on_terminal_) {
-    // With wrapping off, since a line that wraps cannot be rewritten.
-    write_or_drop(STDERR_FILENO, fmt::format("{}\x1b[?7l{}\x1b[?7h", erase_line, line));
+    rewrite_line(line);
     return;
   }
   const auto [last, is_first] = shown_.try_emplace(record.gpus);
   if (!is_first && last->second.seconds() < log_seconds) return;
   last->second = {};
-  write_or_drop(STDERR_FILENO, line + '\n');
+  log(line);
 }
 
 void Progress::tried(const Record& record) {
@@ -69,23 +74,26 @@ void Progress::tried(const Record& record) {
        ++i) {
     const Trial& trial = record.trials[i];
     clear();
-    write_or_drop(STDERR_FILENO, fmt::format("{}: {}\n", setup_text(trial.mode, trial.clients),
-                                             trial.stop ? trial.stop->code
-                                                        : fmt::format("{} /s, in {:.1f} s",
-                                                                      figure_text(trial.throughput),
-                                                                      trial.seconds)));
+    log(fmt::format("{}: {}", setup_text(trial.mode, trial.clients),
+                    trial.stop ? trial.stop->code
+                               : fmt::format("{} /s, in {:.1f} s", figure_text(trial.throughput),
+                                             trial.seconds)));
   }
 }
 
 void Progress::finished(const Record& record) {
   ++done_;
   if (on_terminal_) return;
-  write_or_drop(STDERR_FILENO, fmt::format("{}: {}, {:.1f} s\n", label(done_, record),
-                                           name_of(record.status), record.seconds));
+  log(fmt::format("{}: {}, {:.1f} s", label(done_, record), name_of(record.status),
+                  record.seconds));
 }
 
 void Progress::clear() const {
   if (on_terminal_) write_or_drop(STDERR_FILENO, erase_line);
+}
+
+void Progress::log(const std::string& line) const {
+  write_or_drop(STDERR_FILENO, fitted(line + '\n', style_));
 }
 
 std::string Progress::label(std::ptrdiff_t number, const Record& record) const {

@@ -23,9 +23,12 @@ class Progress {
 
  private:
   [[nodiscard]] std::string label(std::ptrdiff_t number, const Record& record) const;
+  /// A line that stays.
+  void log(const std::string& line) const;
 
+  Style style_ = Style::of(STDERR_FILENO);
   // With NO_COLOR, nothing but plain text is written.
-  bool on_terminal_ = Style::of(STDERR_FILENO).colour;
+  bool on_terminal_ = style_.colour;
   std::ptrdiff_t total_ = 0;
   std::ptrdiff_t done_ = 0;
   std::size_t trials_shown_ = 0;

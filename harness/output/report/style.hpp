@@ -10,17 +10,14 @@
 
 namespace gpuvet {
 
-inline bool is_terminal(int descriptor) {
-  return isatty(descriptor) == 1 && variable("TERM") != "dumb";
-}
-
 struct Style {
   bool colour = false;
+  /// The columns that a line may take. With zero, a table's row or the verdict stays on one line,
+  /// as programs that read them expect.
+  std::size_t width = 0;
 
-  /// Colour on a terminal, unless NO_COLOR is set.
-  static Style of(int descriptor) {
-    return {.colour = is_terminal(descriptor) && variable("NO_COLOR").empty()};
-  }
+  /// Colour on a terminal, unless NO_COLOR is set. The width is COLUMNS, or else the terminal's.
+  static Style of(int descriptor);
 
   [[nodiscard]] std::string paint(Status status, const std::string& text) const {
     constexpr std::array codes{"32", "33", "36", "35", "1;31"};

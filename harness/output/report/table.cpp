@@ -1,70 +1,33 @@
 #include <fmt/format.h>
 
 #include "harness/base/enum_names.hpp"
+#include "harness/output/report/check_summary.hpp"
 #include "harness/output/report/columns.hpp"
 #include "harness/output/report/text_report.hpp"
+#include "harness/output/report/wrap.hpp"
 
 namespace gpuvet {
 namespace {
 
-struct Row {
-  std::string id;
-  std::string figure;
-  std::string unit;
-  std::string share;
-  Status status = Status::pass;
-  std::string note;
-};
-
-std::string range_text(const std::vector<double>& values, std::string (*text)(double)) {
-  if (values.empty()) return {};
-  const std::string low = text(std::ranges::min(values));
-  const std::string high = text(std::ranges::max(values));
-  return low == high ? low : low + "-" + high;
+std::string share_of_limit(const Metric& figure) {
+  if (figure.peak > 0) return fmt::format("{:.0f}%", 100 * figure.value / figure.peak.value_or(1));
+  return figure.judged.value_or(figure.peak.has_value()) ? "" : "unjudged";
 }
 
-bool has_waived_finding(const Record* record) {
-  return std::ranges::any_of(record->findings,
-                             [](const Finding& each) { return each.waived.has_value(); });
-}
-
-std::string note_for(const Record& worst, const std::vector<const Record*>& records) {
-  if (worst.status == Status::pass && std::ranges::any_of(records, has_waived_finding))
-    return "a finding is waived";
-  if (worst.status != Status::skip) return worst.note;
-  if (worst.stop) return worst.stop->summary;
-  return worst.note.empty() && !worst.findings.empty() ? worst.findings.front().summary
-                                                       : worst.note;
-}
-
-Row row_for(const std::vector<const Record*>& records) {
-  const Record& worst = **std::ranges::max_element(records, {}, [](const Record* record) {
-    return record->required ? static_cast<int>(record->status) : -1;
-  });
-  Row row{.id = worst.id, .status = worst.status, .note = note_for(worst, records)};
-  std::vector<double> values;
-  std::vector<double> percents;
-  bool judged = false;
-  Strings worst_gpus;
-  for (const Record* record : records) {
-    if (record->status == worst.status) {
-      for (const int gpu : record->gpus) worst_gpus.push_back(std::to_string(gpu));
-    }
-    // A figure from a check that was disturbed or cut short would mislead.
-    if (record->metrics.empty() || record->status == Status::skip) continue;
-    const Metric& headline = record->metrics.front();
-    row.unit = headline.unit;
-    values.push_back(headline.value);
-    judged = judged || headline.judged.value_or(headline.peak.has_value());
-    if (headline.peak > 0) percents.push_back(100 * headline.value / headline.peak.value_or(1));
+TextRow row_for(const CheckSummary& check) {
+  const Status status = check.gravest->status;
+  TextRow row{{check.gravest->id}};
+  if (check.worst != nullptr) {
+    const Metric& figure = check.worst->metrics.front();
+    row.insert(row.end(),
+               {{figure_text(figure.value)},
+                {figure.unit},
+                {share_of_limit(figure)},
+                {check.worst_gpu},
+                {check.best == nullptr ? "" : figure_text(check.best->metrics.front().value)}});
   }
-  row.figure = range_text(values, figure_text);
-  row.share = range_text(percents, [](double percent) { return fmt::format("{:.0f}", percent); });
-  if (!percents.empty()) row.share += '%';
-  if (percents.empty() && !values.empty() && !judged) row.share = "unjudged";
-  if (worst_gpus.size() < records.size() && !worst.gpus.empty()) {
-    row.note = "GPU " + join(worst_gpus, ", ") + (row.note.empty() ? "" : ": " + row.note);
-  }
+  row.resize(6);
+  row.insert(row.end(), {{name_of(status), status}, {check.note}});
   return row;
 }
 
@@ -74,47 +37,62 @@ bool only_follows_another(const Record* record) {
   return !reason.caused_by.empty() || reason.code == "check.files_only";
 }
 
-std::vector<Row> rows_of(const Result& result) {
-  Strings order;
-  std::map<std::string, std::vector<const Record*>> by_id;
-  for (const Record& record : result.checks) {
-    if (!by_id.contains(record.id)) order.push_back(record.id);
-    by_id[record.id].push_back(&record);
-  }
-  std::vector<Row> rows;
+std::vector<TextRow> rows_of(const Result& result) {
+  std::vector<TextRow> rows;
   std::size_t left_out = 0;
-  for (const std::string& id : order) {
-    if (std::ranges::all_of(by_id[id], only_follows_another)) {
+  for (const CheckSummary& check : summaries_of(result)) {
+    if (std::ranges::all_of(check.records, only_follows_another)) {
       ++left_out;
     } else {
-      rows.push_back(row_for(by_id[id]));
+      rows.push_back(row_for(check));
     }
   }
   if (left_out > 0) {
-    rows.push_back({.id = count_text(left_out, "other check"), .status = Status::skip});
+    const Record others{.id = count_text(left_out, "other check"), .status = Status::skip};
+    rows.push_back(row_for({.gravest = &others}));
   }
   return rows;
+}
+
+std::string under_headings(std::vector<TextRow> rows, Style style) {
+  if (rows.empty()) return {};
+  const bool names_gpus =
+      std::ranges::any_of(rows, [](const TextRow& row) { return !row[4].text.empty(); });
+  rows.insert(rows.begin(), {{"CHECK"},
+                             {names_gpus ? "WORST" : "FIGURE"},
+                             {},
+                             {"OF LIMIT"},
+                             {"GPU"},
+                             {"BEST"},
+                             {"STATUS"},
+                             {}});
+  const ColumnLayout number{.to_the_right = true};
+  std::vector<ColumnLayout> columns{{},
+                                    {.to_the_right = true, .blanks_after = 1},
+                                    {},
+                                    number,
+                                    number,
+                                    number,
+                                    {.blanks_after = 1},
+                                    {}};
+  drop_blank_columns(columns, rows);
+  return in_columns(columns, std::move(rows), style);
 }
 
 }  // namespace
 
 std::string table_text(const Result& result, Style style) {
-  std::vector<TextRow> lines{{{"CHECK"}, {"FIGURE"}, {}, {"OF LIMIT"}, {"STATUS"}}};
-  for (const Row& row : rows_of(result)) {
-    lines.push_back({{row.id},
-                     {row.figure},
-                     {row.unit},
-                     {row.share},
-                     {name_of(row.status), row.status},
-                     {row.note}});
-  }
-  return in_columns({{},
-                     {.to_the_right = true, .blanks_after = 1},
-                     {},
-                     {.to_the_right = true},
-                     {.blanks_after = 1},
-                     {}},
-                    std::move(lines), style);
+  std::vector<TextRow> rows = rows_of(result);
+  std::string whole = under_headings(rows, {.colour = style.colour});
+  if (fitted(whole, style) == whole) return whole;
+  // In a table of their own, the checks without a figure have room for their notes.
+  const auto has_figure = [](const TextRow& row) { return !row[1].text.empty(); };
+  std::vector<TextRow> figures;
+  std::ranges::copy_if(rows, std::back_inserter(figures), has_figure);
+  std::erase_if(rows, has_figure);
+  const char* between = rows.empty() || figures.empty() ? "" : "\n";
+  return under_headings(std::move(rows), style) + between +
+         under_headings(std::move(figures), style);
 }
 
 }  // namespace gpuvet

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "harness/base/enum_names.hpp"
+#include "harness/output/report/gpu_state.hpp"
+#include "harness/output/report/wrap.hpp"
 
 namespace gpuvet {
 namespace {
@@ -32,6 +34,26 @@ std::string counts_text(const Result& result) {
 std::string what_ran(const Run& run) {
   if (run.workload) return "share " + join(run.workload->command, " ");
   return run.command.empty() ? run.level + " level" : trim(run.command + " " + run.source);
+}
+
+/// Where a GPU's line is too wide, its name goes above it, once for the GPUs that share it.
+std::string heading_text(const Result& result, Style style) {
+  Strings lines = heading_lines(result);
+  const auto is_too_wide = [&](const std::string& line) {
+    return style.width > 0 && display_width(line) > style.width;
+  };
+  if (std::any_of(lines.begin() + 1, lines.end(), is_too_wide)) {
+    lines.resize(1);
+    const Gpu* previous = nullptr;
+    for (const Gpu& gpu : result.gpus) {
+      if (previous == nullptr || previous->name != gpu.name) lines.push_back(gpu.name);
+      lines.push_back(fmt::format("  GPU {}  {}  {}", gpu.index, gpu.pci_bus_id, gpu.uuid));
+      previous = &gpu;
+    }
+  }
+  std::string text;
+  for (const std::string& line : lines) text += printable(line) + '\n';
+  return fitted(text, style);
 }
 
 }  // namespace
@@ -83,13 +105,12 @@ std::string outcome_text(const Result& result) {
 }
 
 std::string verdict_line(const Result& result, Style style) {
-  return verdict_word(result.verdict, style) + ": " + outcome_text(result) + '\n';
+  return fitted(verdict_word(result.verdict, style) + ": " + outcome_text(result) + '\n', style);
 }
 
 std::string text_report(const Result& result, Style style) {
-  std::string heading;
-  for (const std::string& line : heading_lines(result)) heading += printable(line) + '\n';
-  return heading + '\n' + table_text(result, style) + '\n' + timelines_text(result) +
+  return heading_text(result, style) + '\n' + table_text(result, style) + '\n' +
+         timelines_text(result, style) + gpu_states_text(result, style) +
          findings_text(result, style) + verdict_line(result, style);
 }
 

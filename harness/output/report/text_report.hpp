@@ -10,11 +10,11 @@ namespace gpuvet {
 /// The node, the table, the findings, and last the verdict.
 std::string text_report(const Result& result, Style style);
 
-/// One row a check. With several GPUs, a row gives their range and the worst status.
+/// One row for each check. With several GPUs, it has the worst one's reading, and names that GPU.
 std::string table_text(const Result& result, Style style);
 
 /// What checks say in plain words, each with its timeline.
-std::string timelines_text(const Result& result);
+std::string timelines_text(const Result& result, Style style);
 
 /// Each cause once, the worst first, with the checks that it affects and its fix.
 std::string findings_text(const Result& result, Style style);

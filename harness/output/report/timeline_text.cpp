@@ -7,10 +7,8 @@
 namespace gpuvet {
 namespace {
 
-constexpr int columns = 72;
-
 /// A column is marked when the lane ran for most of it.
-std::string strip(const TimelineLane& lane, double length_us) {
+std::string strip(const TimelineLane& lane, double length_us, int columns) {
   const double column_us = length_us / columns;
   std::string text;
   for (int column = 0; column < columns; ++column) {
@@ -24,17 +22,24 @@ std::string strip(const TimelineLane& lane, double length_us) {
   return text;
 }
 
-std::string drawing(const std::vector<TimelineLane>& lanes) {
+std::string drawing(const std::vector<TimelineLane>& lanes, Style style) {
   double length_us = 0;
   std::size_t width = 0;
   for (const TimelineLane& lane : lanes) {
     if (!lane.edges_us.empty()) length_us = std::max(length_us, lane.edges_us.back());
-    width = std::max(width, lane.name.size());
+    width = std::max(width, display_width(printable(lane.name)));
   }
   if (length_us <= 0) return {};
+  constexpr int widest = 72;
+  constexpr int narrowest = 16;
+  const auto room = static_cast<std::int64_t>(style.width) - static_cast<std::int64_t>(width) - 4;
+  const int columns = style.width == 0
+                          ? widest
+                          : static_cast<int>(std::clamp<std::int64_t>(room, narrowest, widest));
   std::string text;
   for (const TimelineLane& lane : lanes) {
-    text += fmt::format("  {:<{}}  {}\n", printable(lane.name), width, strip(lane, length_us));
+    text +=
+        fmt::format("  {:<{}}  {}\n", printable(lane.name), width, strip(lane, length_us, columns));
   }
   return text + fmt::format("  {:<{}}  0{:>{}}\n", "", width, figure_text(length_us / 1e3) + " ms",
                             columns - 1);
@@ -42,20 +47,21 @@ std::string drawing(const std::vector<TimelineLane>& lanes) {
 
 }  // namespace
 
-std::string timelines_text(const Result& result) {
+std::string timelines_text(const Result& result, Style style) {
   std::string text;
   Strings drawn;
   for (const Record& record : result.checks) {
-    text += trials_text(record);
+    text += trials_text(record, style);
     if (record.description.empty()) continue;
     // Of several GPUs, the first stands for those that pass.
     if (record.status == Status::pass && std::ranges::count(drawn, record.id) > 0) continue;
     drawn.push_back(record.id);
     text += printable(record.id);
     for (const int gpu : record.gpus) text += fmt::format(", GPU {}", gpu);
-    text += '\n' + wrapped("  ", record.description) + drawing(record.timeline) + '\n';
+    text +=
+        '\n' + wrapped("  ", record.description, style) + drawing(record.timeline, style) + '\n';
   }
-  return text;
+  return fitted(text, style);
 }
 
 }  // namespace gpuvet

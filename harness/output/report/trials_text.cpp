@@ -28,7 +28,7 @@ Strings setup_cells(const Setup& setup) {
   return cells;
 }
 
-std::string trials_text(const Record& record) {
+std::string trials_text(const Record& record, Style style) {
   if (record.trials.empty()) return {};
   std::vector<TextRow> rows(1);
   for (const char* heading : setup_headings) rows.front().push_back({heading});
@@ -38,7 +38,7 @@ std::string trials_text(const Record& record) {
   }
   std::vector<ColumnLayout> layout(setup_headings.size(), {.to_the_right = true});
   layout.front() = {};
-  return in_columns(std::move(layout), std::move(rows)) + '\n';
+  return in_columns(layout, std::move(rows), style) + '\n';
 }
 
 }  // namespace gpuvet

@@ -2,6 +2,7 @@
 
 #include "harness/model/result/record.hpp"
 #include "harness/model/result/setups.hpp"
+#include "harness/output/report/style.hpp"
 
 namespace gpuvet {
 
@@ -12,6 +13,6 @@ inline constexpr std::array setup_headings{"Mode",     "Clients",  "Total /s", "
 Strings setup_cells(const Setup& setup);
 
 /// The table of a record's trials; empty if it has none.
-std::string trials_text(const Record& record);
+std::string trials_text(const Record& record, Style style);
 
 }  // namespace gpuvet
