@@ -146,7 +146,7 @@ TEST(RailBlame, OfTwoNodesOnlyAPortsOwnSignsCanDecide) {
   EXPECT_THAT(
       fabric.findings(),
       ElementsAre("n0 0 undecided", "n1 0 undecided",
-                  HasSubstr("fail: Transfers lost packets in 1 pair of ports. It cannot be told")));
+                  HasSubstr("fail: Transfers lost packets in 1 pair of ports. The fault may be")));
   fabric.disturb = [](int, Crossing& each) {
     (each.to.id.node == 1 ? each.to : each.from).seen.errors["symbol_error"] = 70;
   };
@@ -160,7 +160,7 @@ TEST(RailBlame, ALeafThatIsCutOffIsTheFabricsFault) {
   };
   const Strings found = fabric.findings();
   EXPECT_THAT(found.back(),
-              testing::ContainsRegex("^fail: Transfers carried nothing .* Each port passed"));
+              testing::ContainsRegex("^fail: Transfers did not get through .* Each port passed"));
   EXPECT_THAT(Strings(found.begin(), found.end() - 1), testing::Each(HasSubstr("undecided")));
 }
 
@@ -211,7 +211,7 @@ TEST(RailBlame, WrongDataFailsThoughItNeverComesAgain) {
     each.to.seen.wrong = round == 0 && each.to.id.node == 2 ? 1 : 0;
   };
   EXPECT_THAT(fabric.findings(), ElementsAre("n2 0 undecided", "n3 0 undecided",
-                                             HasSubstr("fail: Transfers changed data")));
+                                             HasSubstr("fail: Transfers corrupted data")));
 }
 
 TEST(RailBlame, ANodeThatDiesCostsOnlyItsOwnPorts) {

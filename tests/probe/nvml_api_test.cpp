@@ -42,6 +42,7 @@ TEST(NvmlApi, FunctionsMatchNvidiasHeader) {
   EXPECT_SYMBOL(max_clock, nvmlDeviceGetMaxClockInfo);
   EXPECT_SYMBOL(temperature, nvmlDeviceGetTemperature);
   EXPECT_SYMBOL(power_mw, nvmlDeviceGetPowerUsage);
+  EXPECT_SYMBOL(utilization, nvmlDeviceGetUtilizationRates);
   EXPECT_SYMBOL(power_limit_mw, nvmlDeviceGetEnforcedPowerLimit);
   EXPECT_SYMBOL(rated_power_mw, nvmlDeviceGetPowerManagementDefaultLimit);
   EXPECT_SYMBOL(link_generation, nvmlDeviceGetCurrPcieLinkGeneration);

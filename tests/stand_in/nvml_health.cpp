@@ -82,6 +82,10 @@ int nvmlDeviceGetTemperatureThreshold(Device device, int /*which*/, unsigned* de
   return reading(device, "max_temperature", degrees, 87);
 }
 
+int nvmlDeviceGetUtilizationRates(Device device, Utilization* rates) {
+  return reading(device, "utilization", &rates->gpu_percent);
+}
+
 int nvmlDeviceGetPcieReplayCounter(Device device, unsigned* count) {
   return reading(device, "replays", count);
 }

@@ -20,7 +20,7 @@ std::string findings_in(const std::string& line, const Catalogue& catalogue) {
     for (const Action& action :
          actions_of(gpuvet::judge(std::move(result), with_defaults(), catalogue))) {
       if (!action.where.empty() && action.finding.code != "inventory.report_partial")
-        text += action_text(action, {});
+        text += action_text(action, Style::of(STDOUT_FILENO));
     }
   }
   return trim(text);
@@ -29,8 +29,9 @@ std::string findings_in(const std::string& line, const Catalogue& catalogue) {
 std::string errors_in(const std::string& text) {
   const NamedErrors named = errors_named_in(text);
   Strings parts;
-  for (const LibraryError& error : named.errors) parts.push_back(explanation(error));
-  for (const NamedXid xid : named.xids) parts.push_back(explanation(xid));
+  for (const LibraryError& error : named.errors)
+    parts.push_back(explanation(error, Style::of(STDOUT_FILENO)));
+  for (const NamedXid xid : named.xids) parts.push_back(explanation(xid, Style::of(STDOUT_FILENO)));
   return trim(join(parts, "\n"));
 }
 
@@ -39,11 +40,11 @@ std::string errors_in(const std::string& text) {
 int explain(const Arguments& arguments, const Catalogue& catalogue) {
   const std::string topic = trim(join(arguments.topic, " "));
   if (const Descriptor* check = find_check(catalogue, topic)) {
-    print(explanation(*check, with_defaults()));
+    print(explanation(*check, with_defaults(), Style::of(STDOUT_FILENO)));
     return exit_pass;
   }
   if (const FindingKind* kind = find_finding_kind(topic)) {
-    print(explanation(*kind));
+    print(explanation(*kind, Style::of(STDOUT_FILENO)));
     return exit_pass;
   }
   // NVML's own errors say more than the finding that nvidia-smi's line gives.

@@ -122,7 +122,7 @@ int validate(const Arguments& arguments, const Catalogue& catalogue) {
   int code = exit_pass;
   for (const std::string& path : arguments.files) {
     try {
-      print(printable(path) + ": a valid " + validated_kind(path, catalogue) + '\n');
+      print_lines(printable(path) + ": a valid " + validated_kind(path, catalogue) + '\n');
     } catch (const InputError& error) {
       tell(error.what());
       code = exit_usage;

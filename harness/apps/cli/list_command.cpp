@@ -13,7 +13,8 @@ int list(const Arguments& arguments, const Catalogue& catalogue) {
   if (arguments.format == "json") {
     print(catalogue_json(checks));
   } else {
-    print(arguments.format == "markdown" ? catalogue_markdown(checks) : catalogue_text(checks));
+    print(arguments.format == "markdown" ? catalogue_markdown(checks)
+                                         : catalogue_text(checks, Style::of(STDOUT_FILENO)));
   }
   return exit_pass;
 }

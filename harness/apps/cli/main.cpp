@@ -5,6 +5,7 @@
 
 #include "harness/apps/cli/cluster_options.hpp"
 #include "harness/apps/cli/conclusion.hpp"
+#include "harness/apps/cli/output.hpp"
 #include "harness/base/embedded.hpp"
 #include "harness/base/input_error.hpp"
 #include "suites/catalogue.hpp"
@@ -113,7 +114,10 @@ int dispatch(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    std::ostringstream help;
+    const int code = app.exit(request, help);
+    print_help(help.str());
+    return code;
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{} (see --help)", error.what()));
   }

@@ -6,6 +6,8 @@
 #include <thread>
 #include <utility>
 
+#include "harness/model/facts/activity.hpp"
+
 namespace gpuvet {
 namespace {
 
@@ -190,6 +192,23 @@ void read_settings(Reader& reader) {
   reader.read(Reading::persistence, nvml::persistence);
 }
 
+/// Nothing is judged from these, so one that fails is left out and is no error.
+void read_activity(const Nvml& library, nvml::Device device, Health& health) {
+  if (nvml::Utilization rates{}; library.call(nvml::utilization, device, &rates) == nvml::success)
+    set_activity(health, Activity::utilization_percent, rates.gpu_percent);
+  if (const auto mhz = library.number(nvml::clock, device, nvml::clock_sm))
+    set_activity(health, Activity::sm_clock_mhz, *mhz);
+  if (const auto mw = library.number(nvml::power_mw, device))
+    set_activity(health, Activity::power_w, *mw / 1000);
+  std::vector<Process> processes = library.processes(device);
+  std::erase_if(processes, is_mps_server);
+  if (processes.empty()) return;
+  std::uint64_t bytes = 0;
+  for (const Process& each : processes) bytes += each.memory_bytes.value_or(0);
+  set_activity(health, Activity::processes, std::ssize(processes));
+  set_activity(health, Activity::process_memory_mib, static_cast<std::int64_t>(bytes >> 20U));
+}
+
 }  // namespace
 
 Health read_health(const Nvml& library, nvml::Device device, bool thorough) {
@@ -205,6 +224,7 @@ Health read_health(const Nvml& library, nvml::Device device, bool thorough) {
   reader.read(Reading::pcie_width, nvml::link_width);
   reader.read_field(Reading::recovery_action, nvml::recovery_action_field);
   if (thorough) {
+    read_activity(library, device, reader.health());
     const int code = reader.call(nvml::validate_inforom);
     const bool corrupt = code == nvml::corrupted_inforom;
     reader.keep(Reading::inforom_corrupt, corrupt ? nvml::success : code, corrupt ? 1 : 0);

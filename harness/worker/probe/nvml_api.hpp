@@ -28,6 +28,7 @@ inline constexpr SelectedNumberSymbol clock{"nvmlDeviceGetClockInfo"};
 inline constexpr SelectedNumberSymbol max_clock{"nvmlDeviceGetMaxClockInfo"};
 inline constexpr SelectedNumberSymbol temperature{"nvmlDeviceGetTemperature"};
 inline constexpr NumberSymbol power_mw{"nvmlDeviceGetPowerUsage"};
+inline constexpr Symbol<Device, Utilization*> utilization{"nvmlDeviceGetUtilizationRates"};
 inline constexpr NumberSymbol power_limit_mw{"nvmlDeviceGetEnforcedPowerLimit"};
 inline constexpr NumberSymbol rated_power_mw{"nvmlDeviceGetPowerManagementDefaultLimit"};
 inline constexpr NumberSymbol link_generation{"nvmlDeviceGetCurrPcieLinkGeneration"};

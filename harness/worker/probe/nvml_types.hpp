@@ -69,6 +69,11 @@ struct Memory {
   unsigned long long used;
 };
 
+struct Utilization {
+  unsigned gpu_percent;
+  unsigned memory_percent;
+};
+
 struct SramErrors {
   unsigned version;
   std::array<unsigned long long, 11> counts;
