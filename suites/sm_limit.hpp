@@ -18,7 +18,7 @@ inline Limit sm_limit(const Evidence& evidence, int per_clock, double unit_size)
                              : gpu.rated_sm_clock_mhz * 1.35;
   return {.peak = per_mhz * gpu.rated_sm_clock_mhz,
           .ceiling = per_mhz * top_mhz,
-          .basis = fmt::format("{} SMs x {} a clock x {} MHz", gpu.sm_count, per_clock,
+          .basis = fmt::format("{} SMs x {} per clock x {} MHz", gpu.sm_count, per_clock,
                                gpu.rated_sm_clock_mhz)};
 }
 

@@ -80,8 +80,8 @@ std::string as_utf8(std::string_view bytes, const std::string& source) {
   Utf8Decoder decoder(source);
   std::string text = decoder.decode(bytes);
   if (decoder.is_within_character())
-    throw InputError(source +
-                     ": cannot be read as it ends within a character; save the file as UTF-8");
+    throw InputError(
+        source + ": cannot be read: it ends in the middle of a character; save the file as UTF-8");
   return text;
 }
 

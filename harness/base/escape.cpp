@@ -31,7 +31,7 @@ std::size_t character_size(std::string_view text) {
 }
 
 /// Without broken characters, and without controls other than newline.
-std::string sound(std::string_view text) {
+std::string sanitised(std::string_view text) {
   std::string valid;
   while (!text.empty()) {
     const std::size_t size = character_size(text);
@@ -58,7 +58,7 @@ std::string replaced(std::string text, std::string_view part, std::string_view b
 
 std::string markup_text(std::string_view text) {
   std::string safe;
-  for (const char letter : sound(text)) {
+  for (const char letter : sanitised(text)) {
     constexpr std::array entities{"&lt;", "&gt;", "&amp;", "&quot;", "&#39;", "&#10;"};
     const auto special = std::string_view("<>&\"'\n").find(letter);
     if (special == std::string_view::npos) {
@@ -71,7 +71,7 @@ std::string markup_text(std::string_view text) {
 }
 
 std::string markdown_text(std::string_view text) {
-  const std::string plain = replaced(sound(text), "\n", " ");
+  const std::string plain = replaced(sanitised(text), "\n", " ");
   const auto is_letter = [&](std::size_t at) {
     return at < plain.size() && std::isalnum(static_cast<unsigned char>(plain[at])) != 0;
   };
@@ -92,7 +92,7 @@ std::string markdown_text(std::string_view text) {
 }
 
 std::string csv_text(std::string_view text) {
-  std::string field = sound(text);
+  std::string field = sanitised(text);
   if (const std::string first = trim(field).substr(0, 1);
       !first.empty() && contains("=+-@", first)) {
     field.insert(0, "'");
@@ -103,7 +103,7 @@ std::string csv_text(std::string_view text) {
 }
 
 std::string label_text(std::string_view text) {
-  return replaced(replaced(replaced(sound(text), "\\", "\\\\"), "\"", "\\\""), "\n", "\\n");
+  return replaced(replaced(replaced(sanitised(text), "\\", "\\\\"), "\"", "\\\""), "\n", "\\n");
 }
 
 std::string shell_word(std::string_view text) {

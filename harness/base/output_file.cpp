@@ -70,7 +70,7 @@ OutputFile::Target OutputFile::examine(const std::string& path) {
   if (fs::is_directory(status) || path.ends_with('/')) refuse_output(path, "it is a folder");
   if (const auto descriptor = descriptor_behind(path)) {
     if ((fcntl(*descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY)
-      refuse_output(path, "it is open for reading");
+      refuse_output(path, "it is open only for reading");
     return {.path = path, .is_stream = true, .descriptor = descriptor};
   }
   Target target{.path = path};

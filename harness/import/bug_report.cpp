@@ -201,8 +201,8 @@ void BugReportReader::add_driver_files(Node& node) const {
 
 Strings BugReportReader::missing_parts(const Result& result) const {
   Strings missing;
-  if (!has_start_) missing.emplace_back("its start is cut off");
-  if (!has_end_) missing.emplace_back("it is cut short: its last line is missing");
+  if (!has_start_) missing.emplace_back("its beginning is missing");
+  if (!has_end_) missing.emplace_back("it is truncated: its last line is missing");
   if (text_bytes_ > most_kept_bytes)
     missing.push_back("its nvidia-smi and /proc sections were read only up to " +
                       bytes_text(most_kept_bytes));

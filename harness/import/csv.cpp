@@ -150,8 +150,7 @@ Table parse(std::string_view text, const std::string& column, const std::string&
     while (row.cells.size() > width && row.cells.back().empty()) row.cells.pop_back();
     // Some programs leave out empty cells at the end. In the last line they mean a file cut short.
     if (row.cells.size() > width || (row.cells.size() < filled(table.header) && scanner.done())) {
-      refuse(
-          fmt::format("{}, where the header has {}", count_text(row.cells.size(), "cell"), width));
+      refuse(fmt::format("{}, but the header has {}", count_text(row.cells.size(), "cell"), width));
     }
     row.cells.resize(width);
     table.rows.push_back(std::move(row));

@@ -114,17 +114,18 @@ Numbers numbers_in(const Table& table, std::size_t column, char decimal,
     const NumberParts spelling = spelling_of(cell);
     const char mark = decimal != 0 ? decimal : usual_mark(table, spelling.digits);
     if (mark == 0 && read_as(spelling, '.')) {
-      refuse("could be read in two ways; give --decimal point or --decimal comma");
+      refuse("is ambiguous; give --decimal point or --decimal comma");
     }
     value = read_as(spelling, mark == 0 ? '.' : mark);
     // As in a date or a time of day.
     if (!value || any_glob_matches({"[-/:][0-9]*"}, spelling.unit)) {
-      refuse(mark_shown_by(cell) != 0 && !value ? "has another decimal mark than the rest"
-                                                : "is not a number");
+      refuse(mark_shown_by(cell) != 0 && !value
+                 ? "uses a different decimal mark from the other rows"
+                 : "is not a number");
     }
-    if (value < 0) refuse("is negative, and figures are compared by their ratio");
+    if (value < 0) refuse("is negative, but values are compared as ratios");
     if (first) numbers.unit = spelling.unit;
-    if (spelling.unit != numbers.unit) refuse("has another unit than the rows above");
+    if (spelling.unit != numbers.unit) refuse("has a different unit from the rows above");
     first = false;
   }
   return numbers;

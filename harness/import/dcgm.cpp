@@ -94,7 +94,7 @@ class Diagnostic {
     }
     if (errors_.empty()) return;
     mark_as_missing(result_->checks.emplace_back(imported_record("dcgm", "run")),
-                    "DCGM met an error.", errors_);
+                    "DCGM reported an error.", errors_);
   }
 
  private:
@@ -103,7 +103,7 @@ class Diagnostic {
       return finding("import.test_failed", fmt::format("DCGM's {} test failed.", test),
                      outcome.messages);
     if (outcome.effect == Effect::warn)
-      return finding("import.test_warned", fmt::format("DCGM's {} test warned.", test),
+      return finding("import.test_warned", fmt::format("DCGM's {} test gave a warning.", test),
                      outcome.messages);
     return finding("import.test_skipped",
                    fmt::format("DCGM did not run its {} test ({:.20}).", test, outcome.word),
@@ -209,9 +209,9 @@ Result read_dcgm(std::string_view text, const std::string& source) {
   // A script may have put several runs in one file.
   for (std::size_t at = 0; dcgm::find_top_key(text, at) != std::string_view::npos;) {
     at = dcgm::find_object(text, at);
-    if (at == text.size()) throw InputError(source + ": DCGM's JSON lacks its start");
+    if (at == text.size()) throw InputError(source + ": the beginning of DCGM's JSON is missing");
     const JsonPrefix object = leading_object(text.substr(at));
-    if (object.is_cut) note_missing(result, {"DCGM's JSON is cut short"});
+    if (object.is_cut) note_missing(result, {"DCGM's JSON is truncated"});
     const JsonDocument document(object.text, source);
     try {
       diagnostic.read(document.root());
@@ -221,7 +221,7 @@ Result read_dcgm(std::string_view text, const std::string& source) {
     at = object.is_cut ? text.size() : at + object.text.size();
   }
   diagnostic.add_records();
-  if (result.checks.empty()) note_missing(result, {"DCGM's output has no test"});
+  if (result.checks.empty()) note_missing(result, {"DCGM's output has no test results"});
   return result;
 }
 

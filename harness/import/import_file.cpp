@@ -52,7 +52,7 @@ class FileReader {
 
   void feed(std::string_view bytes) {
     if (const std::string kind = bytes_ == 0 ? archive_kind(bytes) : ""; !kind.empty())
-      throw InputError(fmt::format("{}: it is packed with {}; unpack it first", source_, kind));
+      throw InputError(fmt::format("{}: it is compressed with {}; unpack it first", source_, kind));
     bytes_ += bytes.size();
     lines_.feed(bytes);
     if (bytes_ > most_document_bytes && !has_log_) refuse_as_too_large();
@@ -64,7 +64,7 @@ class FileReader {
     attempt([&] {
       const bool is_whole = read();
       lines_.finish();
-      damage = is_whole ? "" : "its gzip data is cut short or damaged";
+      damage = is_whole ? "" : "its gzip data is truncated or damaged";
     });
     const bool was_refused = !file_.errors.empty();
     end_report();
@@ -203,7 +203,7 @@ class FileReader {
       if (is_alone && !file_.errors.empty()) return;
       (is_alone || output.has_verdict ? file_.errors : file_.remarks)
           .push_back(fmt::format("{}: {} {}, which import does not read; {}", source_,
-                                 is_alone ? "this is" : "it also holds", output.name,
+                                 is_alone ? "this is" : "it also contains", output.name,
                                  output.advice));
     }
   }
@@ -214,7 +214,7 @@ class FileReader {
     for (Result& part : file_.parts) {
       if (has_content(part, Content::figures)) {
         mark_as_missing(part.checks.emplace_back(imported_record("file", {})),
-                        "The file is not whole.", {damage});
+                        "The file is incomplete.", {damage});
       } else {
         note_missing(part, {damage});
       }

@@ -66,7 +66,7 @@ void mark_as_missing(Record& record, const std::string& summary, Strings evidenc
 void note_missing(Result& result, const Strings& reasons) {
   if (reasons.empty()) return;
   std::optional<Stop>& stop = result.node.probe_stop;
-  if (!stop) stop = {.code = "inventory.report_partial", .summary = "The report is not whole."};
+  if (!stop) stop = {.code = "inventory.report_partial", .summary = "The report is incomplete."};
   std::ranges::copy(reasons, std::back_inserter(stop->evidence));
 }
 

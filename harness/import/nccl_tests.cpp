@@ -96,9 +96,9 @@ void add_outcome(Record& record, const Run& run) {
     record.findings.push_back(
         finding("import.test_failed", "nccl-tests ended in a failure.", run.errors));
   } else if (!run.out_of_bounds || run.rows.empty()) {
-    mark_as_missing(record, "The output of nccl-tests is cut short, or the test hung.");
+    mark_as_missing(record, "The output of nccl-tests is truncated, or the test hung.");
   } else if (run.ranks.empty()) {
-    mark_as_missing(record, "The start of nccl-tests' output is cut off.");
+    mark_as_missing(record, "The beginning of the nccl-tests output is missing.");
   } else if (run.damaged_rows > 0) {
     mark_as_missing(record, fmt::format("{} of nccl-tests cannot be read.",
                                         count_text(run.damaged_rows, "row")));

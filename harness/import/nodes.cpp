@@ -61,7 +61,8 @@ void require_whole_log(Result& result) {
   const KernelLog& log = result.node.system.log;
   if (result.run.contents != Strings{name_of(Content::kernel_log)}) return;
   if (!log.span || !begins_at_boot(*log.span)) {
-    note_missing(result, {"the log does not go back to the boot, or to the driver's loading"});
+    note_missing(result,
+                 {"the log does not go back to the boot, or to when the driver was loaded"});
   } else if (result.node.kernel_module_version.empty()) {
     note_missing(result, {"the log does not show NVIDIA's driver being loaded"});
   }

@@ -27,7 +27,7 @@ std::vector<std::vector<double>> values_by_gpu(const TestCase& test, const std::
   std::vector<std::vector<double>> columns;
   for (const Strings& row : test.matrix) {
     if (row.size() > most_imported_gpus || (!columns.empty() && row.size() != columns.size())) {
-      throw InputError(fmt::format("{}: the matrix of {} has no usable shape", source, test.name));
+      throw InputError(fmt::format("{}: the result matrix of {} is malformed", source, test.name));
     }
     columns.resize(row.size());
     for (std::size_t gpu = 0; gpu < row.size(); ++gpu) {
@@ -36,7 +36,7 @@ std::vector<std::vector<double>> values_by_gpu(const TestCase& test, const std::
       const double value = parse_number(cell).value_or(-1);
       if (value < 0) {
         throw InputError(
-            fmt::format(R"({}: "{:.40}" in {} is no figure)", source, cell, test.name));
+            fmt::format(R"({}: "{:.40}" in {} is not a number)", source, cell, test.name));
       }
       columns[gpu].push_back(value);
     }
@@ -114,7 +114,7 @@ Result read_nvbandwidth(std::string_view text, const std::string& source) {
     }
   }
   if (!report.error.empty()) {
-    mark_as_missing(result.checks.emplace_back(record_for("run")), "nvbandwidth met an error.",
+    mark_as_missing(result.checks.emplace_back(record_for("run")), "nvbandwidth reported an error.",
                     {report.error});
   }
   if (result.checks.empty()) throw InputError(source + ": nvbandwidth's output has no results");

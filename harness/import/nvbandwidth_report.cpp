@@ -40,7 +40,7 @@ class CaseLines {
 
   void begin(const std::string& name) {
     name_ = name;
-    cases_->push_back({.name = name, .error = "its output ends early"});
+    cases_->push_back({.name = name, .error = "its output is truncated"});
   }
 
   void add(const std::string& line) {
@@ -82,7 +82,8 @@ Report parse_text(std::string_view text, const std::string& source) {
     const std::string line = trim(raw);
     if (line.empty()) continue;
     if (contains(line, "nvbandwidth Version:")) {
-      if (!report.version.empty()) throw InputError(source + ": holds two runs; give each a file");
+      if (!report.version.empty())
+        throw InputError(source + ": contains two runs; put each in its own file");
       report.version = after(line, "Version:");
     } else if (glob_matches("Process [0-9]* (*): device *", line)) {
       throw InputError(source + ": is from a run across nodes, which import does not read");

@@ -54,17 +54,18 @@ void note_complaints(Result& result, const Strings& complaints) {
 /// A report that leaves something out may have left the fault out.
 Strings missing_parts(const smi::Report& report) {
   Strings lines;
-  if (report.is_cut) lines.emplace_back("it is cut short");
+  if (report.is_cut) lines.emplace_back("it is truncated");
   if (!report.flattened.empty()) {
-    lines.push_back(fmt::format(
-        "its indentation was lost, as in pasting: nothing stands under \"{}\"", report.flattened));
+    lines.push_back(
+        fmt::format("its indentation was lost, perhaps by pasting: the section \"{}\" is empty",
+                    report.flattened));
   }
   const auto attached =
       parse_integer(smi::value_of(report.node, {"Attached GPUs", "attached_gpus"}));
   if (!attached) {
     lines.emplace_back("it does not say how many GPUs are attached");
   } else if (*attached != std::ssize(report.gpus)) {
-    lines.push_back(fmt::format("it says that {} GPUs are attached, and describes {}", *attached,
+    lines.push_back(fmt::format("it says that {} GPUs are attached, but describes {}", *attached,
                                 report.gpus.size()));
   }
   for (const smi::Fields& gpu : report.gpus) {
@@ -87,13 +88,13 @@ void add_nvidia_smi(Result& result, std::string_view text) {
   const smi::Report report =
       is_xml(text) ? smi::parse_xml(text, source) : smi::parse_text(text, source);
   if (report.node.count("Attached GPUs") > 1)
-    throw InputError(source + ": holds several reports; give each a file of its own");
+    throw InputError(source + ": contains several reports; put each in its own file");
   Node& node = result.node;
   if (report.gpus.empty()) {
     node.nvml.error = failure_in(text);
     if (node.nvml.error.empty()) {
       throw InputError(fmt::format("{}: it describes no GPU{}", source,
-                                   report.is_cut ? ", and is cut short" : ""));
+                                   report.is_cut ? ", and is truncated" : ""));
     }
     add_content(result, Content::nvidia_smi_error);
     note_complaints(result, report.complaints);

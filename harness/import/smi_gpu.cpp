@@ -233,7 +233,7 @@ Gpu gpu_from(const Fields& fields) {
 
 Strings missing_sections(const Fields& fields) {
   const std::vector<std::pair<std::string, Strings>> sections{
-      {"the product's name", {"Product Name", "product_name"}},
+      {"the product name", {"Product Name", "product_name"}},
       {"clock events", {"Clocks * Reasons", "clocks_*_reasons"}},
       {"ECC errors", {"ECC Errors", "ecc_errors"}},
       {"retired pages", {"Retired Pages", "retired_pages"}},

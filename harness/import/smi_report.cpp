@@ -18,7 +18,8 @@ constexpr std::size_t most_bytes = std::size_t{32} << 20U;
 
 void require_size(std::string_view text, const std::string& source) {
   if (text.size() > most_bytes) {
-    throw InputError(fmt::format("{}: a report is at most {}", source, bytes_text(most_bytes)));
+    throw InputError(
+        fmt::format("{}: larger than {}, the limit for a report", source, bytes_text(most_bytes)));
   }
 }
 
@@ -138,7 +139,7 @@ Report parse_xml(std::string_view text, const std::string& source) {
   const std::string_view document = text.substr(start, end + end_tag.size() - start);
   const std::string_view rest = text.substr(start + document.size());
   if (rest.find("<nvidia_smi_log") != std::string_view::npos) {
-    throw InputError(source + ": holds several reports; give each a file of its own");
+    throw InputError(source + ": contains several reports; put each in its own file");
   }
 
   const std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser(

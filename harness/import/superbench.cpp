@@ -64,7 +64,7 @@ void add_value(Record& record, const Key& key, std::string_view name,
       fmt::format("{:.200} is {:g}", name, numbers.empty() ? 0 : numbers.back());
   if (numbers.empty()) {
     if (record.findings.empty())
-      mark_as_missing(record, fmt::format("SuperBench's {} lacks a figure.", key.benchmark),
+      mark_as_missing(record, fmt::format("SuperBench's {} has a missing value.", key.benchmark),
                       {std::string(name)});
   } else if (key.metric.starts_with("return_code")) {
     record.details[outcome_detail] = "ran";
@@ -133,7 +133,7 @@ Result read_node(const std::string& line, const std::string& source, std::size_t
   if (object.is_cut || result.checks.empty()) {
     mark_as_missing(
         result.checks.emplace_back(imported_record("superbench", "run")),
-        fmt::format("Line {} {}.", number, object.is_cut ? "is cut short" : "has no benchmark"));
+        fmt::format("Line {} {}.", number, object.is_cut ? "is truncated" : "has no benchmark"));
   }
   return result;
 }
@@ -162,11 +162,11 @@ std::vector<Result> read_superbench(std::string_view text, const std::string& so
         throw InputError(fmt::format("{}: has more than {} nodes", source, most_nodes));
       results.push_back(superbench::read_node(line, source, number));
     } else if (contains(line, "/return_code")) {
-      throw InputError(
-          fmt::format("{}: line {} is the rest of a line that was broken", source, number));
+      throw InputError(fmt::format("{}: line {} is the tail of a line that was wrapped or split",
+                                   source, number));
     }
   }
-  if (results.empty()) throw InputError(source + ": no line of SuperBench's summary is whole");
+  if (results.empty()) throw InputError(source + ": SuperBench's summary has no complete line");
   return results;
 }
 

@@ -43,12 +43,12 @@ TableImport read_table(std::string_view text, const TableOptions& options,
     }
   }
   if (const std::size_t count = maker.rows_without_figure(); count > 0) {
-    imported.remarks.push_back("left out " + count_text(count, "row") + " without a figure");
+    imported.remarks.push_back("left out " + count_text(count, "row") + " without a value");
   }
   if (!table.passed_over.empty()) {
-    imported.remarks.push_back(fmt::format(
-        "left out {} of remarks or totals, the first being line {}",
-        count_text(table.passed_over.size(), "row"), std::ranges::min(table.passed_over)));
+    imported.remarks.push_back(fmt::format("left out {} of comments or totals, starting at line {}",
+                                           count_text(table.passed_over.size(), "row"),
+                                           std::ranges::min(table.passed_over)));
   }
   return imported;
 }

@@ -83,7 +83,7 @@ RecordMaker::RecordMaker(const csv::Table& table, const TableOptions& options,
     if (better_ == Better::lower && value == 0) value.reset();
   }
   if (std::ranges::none_of(numbers_.values, &std::optional<double>::has_value)) {
-    throw InputError(fmt::format("{}: the column {} has no figure", source, options.value));
+    throw InputError(fmt::format("{}: the column {} has no numbers", source, options.value));
   }
 }
 
@@ -105,7 +105,7 @@ Record RecordMaker::record_of(const std::vector<std::size_t>& rows) const {
   }
   const std::vector<double> samples = values_at(numbers_.values, rows);
   if (samples.empty()) {
-    mark_as_missing(record, "Its rows have no figure.",
+    mark_as_missing(record, "Its rows have no values.",
                     {fmt::format("the first is line {}", table_->rows[rows.front()].line)});
     return record;
   }

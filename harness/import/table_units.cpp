@@ -68,13 +68,14 @@ std::map<std::string, std::vector<TableUnit>> units_by_node(const csv::Table& ta
   const Strings gpus = cells_of(table, options.gpu, source);
   auto homes = homes_of(nodes, gpus);
   RowsByOwner rows;
-  std::set<std::string> homeless;
+  std::set<std::string> without_node;
   for (std::size_t row = 0; row < nodes.size(); ++row) {
     const std::string& gpu = gpus[row];
     const std::set<std::string>& home = homes[gpu];
     const auto refuse = [&](const std::string& column) {
-      throw InputError(fmt::format("{}: line {}: the column {} is empty, so the row is nobody's",
-                                   source, table.rows[row].line, column));
+      throw InputError(fmt::format(
+          "{}: line {}: the column {} is empty, so the row cannot be assigned to a node or GPU",
+          source, table.rows[row].line, column));
     };
     if (gpu.empty() && !options.gpu.empty()) refuse(options.gpu);
     // A number, or a name that several nodes use, is a position in its node.
@@ -82,15 +83,15 @@ std::map<std::string, std::vector<TableUnit>> units_by_node(const csv::Table& ta
     std::string node = nodes[row];
     if (node.empty() && !options.node.empty()) {
       if (gpu.empty() || is_position) refuse(options.node);
-      if (home.empty()) homeless.insert(gpu);
+      if (home.empty()) without_node.insert(gpu);
     }
     if (node.empty()) node = home.empty() ? gpu : *home.begin();
     const bool qualify = !gpu.empty() && is_position && !options.node.empty();
     rows[{node, qualify ? fmt::format("{}:{}", node, gpu) : gpu}].push_back(row);
   }
-  if (!homeless.empty()) {
-    remarks.push_back(fmt::format("no row gives a node for {}; each stands as a node of its own",
-                                  count_text(homeless.size(), "GPU")));
+  if (!without_node.empty()) {
+    remarks.push_back(fmt::format("no row gives a node for {}; each is treated as a separate node",
+                                  count_text(without_node.size(), "GPU")));
   }
   return grouped(rows, source);
 }

@@ -69,17 +69,17 @@ Strings stack_changes(const Evidence& evidence, const BaselineModel& model) {
 
 Finding loss(const Evidence& evidence, const BaselineModel& model, const BaselineFigure& figure,
              const analysis::Estimate& estimate, Effect most) {
-  Strings lines{fmt::format("{} {}: {}, against {} for {} ({}; the interval is {})", figure.check,
-                            figure.metric, amount_text(estimate.after, figure.unit),
+  Strings lines{fmt::format("{} {}: {}, but the baseline has {} for {} ({}; the interval is {})",
+                            figure.check, figure.metric, amount_text(estimate.after, figure.unit),
                             figure_text(estimate.before),
-                            own_runs(figure, evidence.gpu) != nullptr ? "this GPU" : "its model",
+                            own_runs(figure, evidence.gpu) != nullptr ? "this GPU" : "this model",
                             analysis::change_text(estimate.change), interval_text(estimate))};
   if (const auto slowdown = protective_slowdown(evidence)) lines.push_back(slowdown->summary);
   std::ranges::move(stack_changes(evidence, model), std::back_inserter(lines));
   const Finding found =
       estimate.call == analysis::Call::worse
-          ? finding("baseline.regression", "The GPU does worse than its baseline.", lines)
-          : finding("baseline.changed", "The GPU behaves otherwise than its baseline.", lines);
+          ? finding("baseline.regression", "The GPU performs worse than its baseline.", lines)
+          : finding("baseline.changed", "The GPU behaves differently from its baseline.", lines);
   return with_effect(found, std::min(effect_of(found), most));
 }
 
@@ -90,11 +90,11 @@ std::optional<Finding> other_bits(const Evidence& evidence, const BaselineModel&
   if (record.digests.empty() || (stored == model.digests.end() && !must_be_equal))
     return std::nullopt;
   if (stored == model.digests.end())
-    return finding("bits.unknown", "The baseline has no digests of " + record.id + ".");
+    return finding("bits.unknown", "The baseline has no output digests for " + record.id + ".");
   Strings lines = changed_bits(stored->second, record.digests);
   if (lines.empty()) return std::nullopt;
-  const std::string summary = fmt::format("{} gives other bits than its baseline in {}.", record.id,
-                                          count_text(lines.size(), "result"));
+  const std::string summary = fmt::format("{} is not bit-identical to the baseline in {}.",
+                                          record.id, count_text(lines.size(), "result"));
   lines.resize(std::min(lines.size(), most_bit_lines));
   std::ranges::move(stack_changes(evidence, model), std::back_inserter(lines));
   return with_effect(finding("bits.changed", summary, lines),
@@ -133,7 +133,7 @@ std::optional<Finding> lost_gpus(const Result& result, const Baseline& baseline,
       });
   const std::size_t count = result.gpus.size();
   if (taken_here ? count >= usual : !analysis::has_lost_gpus(count, usual)) return std::nullopt;
-  return finding("baseline.gpu_lost", fmt::format("The node has {}, where the baseline has {}.",
+  return finding("baseline.gpu_lost", fmt::format("The node has {}, but the baseline has {}.",
                                                   count_text(count, "GPU"), usual));
 }
 
@@ -156,7 +156,7 @@ Findings against_baseline(const Evidence& evidence) {
     if (stored.figure == nullptr) continue;
     if (stored.difference) {
       findings.push_back(finding("baseline.not_comparable",
-                                 "Some figures are not comparable with the baseline's.",
+                                 "Some measurements cannot be compared with the baseline.",
                                  {series.check + ": " + reason_text(stored.difference)}));
       continue;
     }
@@ -174,8 +174,9 @@ Findings against_baseline(const Evidence& evidence) {
                           ? analysis::host_load_of(evidence.result, evidence.gpu, &evidence.record)
                           : std::nullopt;
     if (host && is_busier(*host, model->host_load.value_or(HostLoad{}))) {
-      found = finding("link.slow_host", "The host is busier than it was for the baseline.",
-                      found.evidence);
+      found =
+          finding("link.slow_host",
+                  "The host is busier than it was when the baseline was measured.", found.evidence);
     }
     findings.push_back(std::move(found));
   }
@@ -197,16 +198,17 @@ Findings run_against_baseline(const Result& result, const Baseline& baseline) {
     measured = measured || coverage.measured;
     if (model != nullptr && !lost) lost = lost_gpus(result, baseline, *model);
     if (!coverage.measured || coverage.compared) continue;
-    unused.push_back(fmt::format("GPU {}: the baseline {} {}", gpu.index,
-                                 model == nullptr ? "lacks the" : "has no comparable figure of the",
-                                 model_text(analysis::model_of(gpu))));
+    unused.push_back(fmt::format(
+        "GPU {}: the baseline {} {}", gpu.index,
+        model == nullptr ? "does not include the" : "has no comparable measurement for the",
+        model_text(analysis::model_of(gpu))));
   }
-  if (!measured) unused.emplace_back("the run has no figures");
+  if (!measured) unused.emplace_back("the run has no measurements");
   Findings findings;
   if (lost) findings.push_back(std::move(*lost));
   if (!unused.empty()) {
     findings.push_back(
-        finding("baseline.unused", "Nothing could be held against the baseline.", unused));
+        finding("baseline.unused", "Nothing could be compared with the baseline.", unused));
   }
   return findings;
 }

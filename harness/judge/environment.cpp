@@ -30,14 +30,15 @@ void blame_environment(Finding& found, const Result& result) {
     const std::string value = variable(name, result.node.environment);
     if (value.empty() || value == "0" || std::ranges::count(result.run.unset_variables, name) > 0)
       continue;
-    lines.push_back(fmt::format("{}={} changes which of the kernels' code is loaded", name, value));
+    lines.push_back(
+        fmt::format("{}={} changes which version of the GPU code is loaded", name, value));
     commands.push_back(fmt::format("unset {}", name));
   }
   if (lines.empty()) return;
   found.evidence.insert(found.evidence.begin(), lines.begin(), lines.end());
-  found.fix =
-      fmt::format("Run again after `{}`, or change that in the job's or the service's settings.",
-                  join(commands, "; "));
+  found.fix = fmt::format(
+      "Run again after `{}`, or make the same change in the job's or the service's settings.",
+      join(commands, "; "));
   found.action = "change_setting";
   found = with_effect(found, std::clamp(effect_of(found), Effect::skip, Effect::error));
 }
@@ -45,13 +46,15 @@ void blame_environment(Finding& found, const Result& result) {
 Findings environment_notes(const Result& result) {
   Findings notes;
   if (const Strings lines = limit_lines(result.node); !lines.empty()) {
-    notes.push_back(finding(
-        "environment.limit",
-        "CUDA reserves far more addresses than it uses memory, and they are limited.", lines));
+    notes.push_back(finding("environment.limit",
+                            "This process has a limit on virtual memory. CUDA reserves far more "
+                            "address space than it uses, so it may fail.",
+                            lines));
   }
   if (const Strings& names = result.run.unset_variables; !names.empty()) {
-    notes.push_back(finding("environment.ignored", fmt::format("The GPUs were measured without {}.",
-                                                               join(names, " and "))));
+    notes.push_back(
+        finding("environment.ignored",
+                fmt::format("gpuvet unset {} while it measured the GPUs.", join(names, " and "))));
   }
   return notes;
 }

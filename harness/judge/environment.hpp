@@ -2,7 +2,7 @@
 
 #include "harness/model/result/result.hpp"
 
-/// Limits on the process, and variables, that make a sound GPU look broken.
+/// Limits on the process, and variables, that make a healthy GPU look broken.
 namespace gpuvet {
 
 /// Where one of them can have brought the finding about, it is named, and gets the blame.

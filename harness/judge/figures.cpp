@@ -28,10 +28,10 @@ std::string reading(const Descriptor& check, const Metric& metric) {
 std::optional<Shortfall> shortfall(const Metric& metric, const Bounds& bounds,
                                    const std::optional<Limit>& limit) {
   if (bounds.min && metric.value < *bounds.min) {
-    return Shortfall{.text = "is below the policy's " + figure_text(*bounds.min)};
+    return Shortfall{.text = "is below the policy's minimum of " + figure_text(*bounds.min)};
   }
   if (bounds.max && metric.value > *bounds.max) {
-    return Shortfall{.text = "is above the policy's " + figure_text(*bounds.max)};
+    return Shortfall{.text = "is above the policy's maximum of " + figure_text(*bounds.max)};
   }
   if (!limit) return std::nullopt;
   const double percent = 100 * metric.value / limit->peak;
@@ -56,38 +56,38 @@ struct Miss {
 };
 
 Finding missed_site_bound(const Descriptor& check, const Metric& metric) {
-  Finding found = finding(
-      "figure.out_of_bounds",
-      fmt::format(
-          "The {} figure of {} misses the site's own bound. Nothing recorded points to a fault.",
-          metric.name, check.id));
+  Finding found =
+      finding("figure.out_of_bounds", fmt::format("The {} measurement of {} misses the policy's "
+                                                  "threshold. Nothing recorded points to a fault.",
+                                                  metric.name, check.id));
   found.fix =
-      "Check that the policy's bound suits this model and this level. If other nodes meet it, "
-      "`gpuvet compare` shows how they differ.";
+      "Check that the policy's threshold suits this GPU model and this level. If other nodes meet "
+      "it, `gpuvet compare` shows how they differ.";
   return found;
 }
 
 Finding cause_of(const Miss& miss, const Descriptor& check, const Metric& metric,
                  const Evidence& evidence) {
   if (evidence.conditions.mps_client)
-    return finding("gpu.under_mps", "The worker ran as a client of an MPS server.");
+    return finding("gpu.under_mps",
+                   "The check ran as a client of an MPS server, which may have limited it.");
   const Effect effect = miss.shortfall.effect;
   const auto cause = check.explain_low ? check.explain_low(evidence) : clock_cause(evidence);
-  const bool is_sound = miss.of_site && !miss.of_defaults;
+  const bool is_healthy = miss.of_site && !miss.of_defaults;
   // These say that the figure is not the GPU's own, so it cannot fail the GPU. Nor can it meet the
   // site's bound.
   if (cause && effect_of(*cause) == Effect::error) return *cause;
   if (cause && has_trait(*cause, &FindingKind::excuses)) {
-    if (is_sound && !miss.at_times) return with_effect(missed_site_bound(check, metric), effect);
+    if (is_healthy && !miss.at_times) return with_effect(missed_site_bound(check, metric), effect);
     return with_effect(*cause,
                        miss.of_site && effect == Effect::fail ? Effect::error : Effect::warn);
   }
-  if (cause && !(is_sound && has_trait(*cause, &FindingKind::last_resort)))
+  if (cause && !(is_healthy && has_trait(*cause, &FindingKind::last_resort)))
     return with_effect(*cause, effect);
-  if (is_sound) return with_effect(missed_site_bound(check, metric), effect);
+  if (is_healthy) return with_effect(missed_site_bound(check, metric), effect);
   return with_effect(
       finding("figure.out_of_bounds",
-              fmt::format("The {} figure of {} is out of bounds, and nothing recorded says why.",
+              fmt::format("The {} measurement of {} misses its threshold, and no cause was found.",
                           metric.name, check.id)),
       effect);
 }
@@ -118,9 +118,11 @@ std::optional<Finding> judge_figure(Metric& metric, const MetricSpec& spec, cons
           std::max(bounds.min.value_or(0), limit->peak * *bounds.fail_below_percent / 100);
     }
     if (limit->confirmed && metric.value > ceiling_margin * limit->ceiling) {
-      return finding("figure.impossible", check.id + " measured more than the hardware can do.",
-                     {fmt::format("{}; the most possible is {} ({})", reading(check, metric),
-                                  figure_text(limit->ceiling), limit->basis)});
+      return finding(
+          "figure.impossible",
+          check.id + " measured more than the hardware can do, so the measurement is invalid.",
+          {fmt::format("{}; the physical maximum is {} ({})", reading(check, metric),
+                       figure_text(limit->ceiling), limit->basis)});
     }
   }
   if (spec.floors_assessed) limit.reset();

@@ -52,10 +52,11 @@ void judge_imported(Record& record, const Result& result, const Policy& policy,
 
 std::optional<Finding> scope_of_import(const Result& result) {
   if (has_only_figures(result))
-    return finding("run.imported", "These are another program's figures, unjudged.");
+    return finding("run.imported",
+                   "These measurements were imported from another program, and were not judged.");
   if (lists_all_gpus(result)) return std::nullopt;
   return finding("import.narrow", "The verdict covers only what the imported files show.",
-                 {"they hold: " + join(result.run.contents, ", ")});
+                 {"they contain: " + join(result.run.contents, ", ")});
 }
 
 }  // namespace gpuvet

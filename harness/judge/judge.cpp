@@ -93,7 +93,7 @@ Finding injection(const Result& result) {
     lines.push_back(fmt::format("{}, GPU {}, {}: {}", record.id, fmt::join(record.gpus, ", "),
                                 place, record.status == Status::fail ? "caught" : "NOT caught"));
   }
-  if (lines.empty()) lines.emplace_back("no check came far enough to plant it");
+  if (lines.empty()) lines.emplace_back("no check ran far enough to inject it");
   return finding("run.injected",
                  fmt::format("The fault {} was injected on purpose.", result.run.injected), lines);
 }
@@ -119,16 +119,19 @@ Result judge(Result result, Policy policy, const Catalogue& catalogue) {
   Findings& findings = result.findings;
   findings.clear();
   if (!unknown.empty()) {
-    findings.push_back(
-        finding("run.unknown_checks", "This gpuvet cannot judge all of the result.", unknown));
+    findings.push_back(finding(
+        "run.unknown_checks",
+        "This version of gpuvet does not know some parts of the result, and cannot judge them.",
+        unknown));
   }
   if (!result.run.injected.empty()) findings.push_back(injection(result));
   if (!result.node.leftovers.empty()) {
-    findings.push_back(
-        finding("run.leftovers", "A killed run had left something behind.", result.node.leftovers));
+    findings.push_back(finding("run.leftovers",
+                               "An earlier run was killed before it could clean up.",
+                               result.node.leftovers));
   }
   if (const Strings& unread = result.node.system.unread; !unread.empty()) {
-    findings.push_back(finding("run.unread", "Some of the system could not be read.", unread));
+    findings.push_back(finding("run.unread", "Some system information could not be read.", unread));
   }
   if (const Strings options = narrowing_options(result.run); !options.empty()) {
     findings.push_back(finding("run.partial", "This was a partial run.", {join(options, " ")}));

@@ -52,11 +52,11 @@ Strings missing_parts(const Record& record, const Descriptor& check) {
   for (const MetricSpec& spec : check.metrics) {
     const Metric* metric = find_metric(record, spec.name);
     if (metric == nullptr || !std::isfinite(metric->value)) {
-      missing.push_back("no figure for " + spec.name);
+      missing.push_back("no measurement of " + spec.name);
     } else if (metric->unit != spec.unit) {
       missing.push_back(fmt::format("{} is in {}, not {}", spec.name, metric->unit, spec.unit));
     } else if (spec.better == Better::lower && metric->value <= 0) {
-      missing.push_back(spec.name + " took no time");
+      missing.push_back(spec.name + " was measured as zero or less");
     }
   }
   return missing;
@@ -200,8 +200,9 @@ Record judge_record(const Result& result, Record record, const Policy& policy,
   if (!record.required && policy.baseline &&
       baseline_has(*policy.baseline, evidence.gpu, record.id)) {
     record.required = true;
-    record.findings.push_back(finding("baseline.check_lost",
-                                      "The baseline has " + record.id + ", which does not apply."));
+    record.findings.push_back(
+        finding("baseline.check_lost",
+                "The baseline has " + record.id + ", but that check does not apply now."));
   }
   return record;
 }

@@ -73,7 +73,7 @@ void add_absences(Result& whole, const Result& part) {
                          .version = record.version,
                          .gpus = {gpu.index},
                          .stop = Stop{.code = "gpu.lost",
-                                      .summary = "The GPU was absent for a part of the run."},
+                                      .summary = "The GPU was missing during part of the run."},
                          .status = Status::fail});
     }
   }

@@ -48,16 +48,16 @@ void require_one_state(const std::vector<Result>& parts) {
   NodeFacts known;
   for (const Result& part : parts) {
     if (const std::string& first = parts.front().node.hostname; part.node.hostname != first) {
-      throw InputError(fmt::format("only one node's results can be merged; these are of {} and {}",
-                                   first, part.node.hostname));
+      throw InputError(
+          fmt::format("only results from one node can be merged; these are from {} and {}", first,
+                      part.node.hostname));
     }
     for (const auto& [name, value] : state_of(part)) {
       const std::string& earlier = known.try_emplace(name, value).first->second;
       if (earlier == value) continue;
       throw InputError(
           fmt::format("the node changed between the runs, so they cannot be merged: {} was {}, and "
-                      "is {} in the "
-                      "run of {}; `gpuvet compare` and `gpuvet fleet` take such results",
+                      "is {} in the run of {}; use `gpuvet compare` or `gpuvet fleet` instead",
                       name, earlier, value, part.run.started));
     }
   }

@@ -85,9 +85,9 @@ std::optional<Stop> passive_state(const Descriptor& check, const Result& result,
 
 std::optional<Stop> lack_of_rails(const Result& result, const Gpu* gpu) {
   if (!rails_to_measure(result, gpu).empty()) return std::nullopt;
-  const char* reason = gpu == nullptr
-                           ? "No rail is up, near a tested GPU, and of a kind other than EFA."
-                           : "No rail that can be tested is nearest to this GPU.";
+  const char* reason =
+      gpu == nullptr ? "No RDMA port can be tested: it must be up, near a tested GPU, and not EFA."
+                     : "This GPU is not the nearest GPU of any testable RDMA port.";
   return Stop{
       .code = "check.not_applicable",
       .summary = result.node.system.infiniband.empty() ? "There is no RDMA adapter." : reason};

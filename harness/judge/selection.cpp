@@ -132,7 +132,7 @@ std::vector<int> select_gpus(const std::vector<Gpu>& gpus, const Strings& names)
     }
     if (matches == 0) absent.push_back("'" + name + "'");
     if (matches > 1 && !names_card) {
-      throw InputError(fmt::format("--gpu: '{}' fits several GPUs. {}", name, inventory(gpus)));
+      throw InputError(fmt::format("--gpu: '{}' matches several GPUs. {}", name, inventory(gpus)));
     }
   }
   if (!absent.empty()) {

@@ -16,7 +16,7 @@ Catalogue select_checks(const Catalogue& catalogue, Level level, const Strings& 
 Strings opt_in_flags(const Catalogue& catalogue);
 
 Strings injectable_faults(const Catalogue& catalogue, bool across_nodes = false);
-/// Throws InputError unless one of `selected` plants the fault.
+/// Throws InputError unless one of `selected` injects the fault.
 void require_catcher(const Catalogue& catalogue, const Catalogue& selected,
                      const std::string& fault);
 

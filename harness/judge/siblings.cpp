@@ -57,10 +57,12 @@ std::optional<Lag> lag(const Evidence& evidence, const Descriptor& check, const 
   if (noise.effect < Effect::warn || -change <= allowance) return std::nullopt;
 
   Finding found = finding(
-      "sibling.slow", fmt::format("GPU {} lags the other GPUs of its node.", evidence.gpu.index),
-      {fmt::format("{} {}: {} {} is {} against {}, where {} is allowed", check.id, metric.name,
+      "sibling.slow",
+      fmt::format("GPU {} is slower than the other GPUs of that model in this node.",
+                  evidence.gpu.index),
+      {fmt::format("{} {}: {} {} is {} relative to {}; the tolerance is {}", check.id, metric.name,
                    figure_text(metric.value), metric.unit, analysis::change_text(change),
-                   count_text(others.size(), "sibling"), analysis::change_text(-allowance))});
+                   count_text(others.size(), "other GPU"), analysis::change_text(-allowance))});
   const Gpu& gpu = evidence.gpu;
   if (const auto slowdown = protective_slowdown(evidence))
     found.evidence.push_back(slowdown->summary);

@@ -51,7 +51,8 @@ void require_root(const Root& root, const std::string& folder) {
         (error ? error.message() : "it is not a folder; `gpuvet import` reads a report or a log"));
   }
   if (root.list("/proc").empty() && root.list("/sys").empty()) {
-    throw InputError("--root " + folder + ": its proc and sys are absent or empty; mount them too");
+    throw InputError("--root " + folder +
+                     ": it has no proc and sys, or they are empty; mount them there too");
   }
 }
 

@@ -24,7 +24,7 @@ class Context {
     Monitor* monitor;
     Record* record;
     std::string* under_way;
-    /// The fault to plant on this GPU.
+    /// The fault to inject on this GPU.
     std::string inject;
     const std::vector<Context*>* team;
     std::shared_ptr<void>* between_steps;

@@ -10,7 +10,7 @@ namespace gpuvet {
 namespace {
 
 /// A fault poisons the context, and a skip does not.
-bool leaves_worker_sound(const Record& record) {
+bool leaves_worker_usable(const Record& record) {
   return !record.stop || effect_of(finding_from(*record.stop)) <= Effect::skip;
 }
 
@@ -111,7 +111,8 @@ void Runner::stop_all(const Stop& stop) {
     if (tested.record.stop) continue;
     Stop own = stop;
     if (located && tested.under_way.empty()) {
-      own = {.code = "check.blocked", .summary = "Cut short by what happened on another GPU."};
+      own = {.code = "check.blocked",
+             .summary = "Stopped early because of a problem on another GPU."};
     } else if (located) {
       own.evidence.push_back("while " + tested.under_way);
     }
@@ -152,7 +153,7 @@ Reply Runner::run(const Descriptor& check, Measure measure, const Request& reque
     }
   }
   Reply reply{.records = records(), .handshake = std::exchange(handshake_, {})};
-  reply.reusable = !check.spoils_worker && std::ranges::all_of(reply.records, leaves_worker_sound);
+  reply.reusable = !check.spoils_worker && std::ranges::all_of(reply.records, leaves_worker_usable);
   return reply;
 }
 

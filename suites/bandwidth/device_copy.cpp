@@ -15,7 +15,9 @@ MetricSpec copy_rate() {
 
 Descriptor device_copy() {
   return {.purpose = "How fast a kernel copies within device memory.",
-          .method = "Copies up to 2 GiB of random data over its inverse, and verifies each copy.",
+          .method =
+              "Copies up to 2 GiB of random data into a buffer that holds the inverted data, and "
+              "verifies each copy.",
           .version = 2,
           .also_judges = {1},
           .level = Level::quick,

@@ -21,11 +21,11 @@ void inject_stop(Context& context) {
 /// Another stream reads half as much again, while the timed read runs.
 void read_with_rival(Context& context, Span array, Pattern pattern) {
   cudaStream_t own = context.stream().get();
-  cudaStream_t rival = context.device().second_stream().get();
-  Event().fork_and_join(own, rival, [&] {
-    require(
-        kernels::verify(array.part(0, array.bytes / 2), pattern, context.verifier().log(), rival),
-        "reading");
+  cudaStream_t competing = context.device().second_stream().get();
+  Event().fork_and_join(own, competing, [&] {
+    require(kernels::verify(array.part(0, array.bytes / 2), pattern, context.verifier().log(),
+                            competing),
+            "reading");
     require(kernels::verify(array, pattern, context.verifier().log(), own), "reading");
   });
 }
@@ -41,7 +41,7 @@ void measure_device_read(Context& context) {
 
   inject_stop(context);
   const bool contended = context.is_to_inject("slow-memory");
-  if (contended) context.injected("a rival for the memory's bandwidth");
+  if (contended) context.injected("a second kernel that competes for memory bandwidth");
 
   Verifier& verifier = context.verifier();
   auto seconds = context.sample(11, [&](std::uint32_t) {

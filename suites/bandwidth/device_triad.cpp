@@ -4,7 +4,7 @@
 namespace gpuvet::bandwidth {
 
 Descriptor device_triad() {
-  return {.purpose = "STREAM's triad in device memory.",
+  return {.purpose = "Device memory bandwidth in the STREAM triad.",
           .method =
               "Computes a = b + 3c on arrays of up to 2 GiB of random floats, and verifies every "
               "result bit for bit.",

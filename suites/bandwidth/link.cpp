@@ -61,7 +61,7 @@ std::optional<Finding> doubtful_link(const Evidence& evidence, double one_way_ra
   return finding("link.below_gpu",
                  fmt::format("Under load the link is {}; the GPU supports {}.", link_text(seen),
                              link_text(supported_link(evidence.gpu))),
-                 {"the slot's side is hidden, as in a virtual machine"});
+                 {"the slot's end of the link is not visible, as in a virtual machine"});
 }
 
 }  // namespace
@@ -107,12 +107,13 @@ std::optional<Finding> degraded_link(const Evidence& evidence, double one_way_ra
     if (!could_carry(seen[hop], one_way_rate) ||
         !falls_short(seen[hop], by_design(supported[hop], evidence.policy)))
       continue;
-    return finding("link.degraded",
-                   fmt::format("Under load {} is {}; both of its ends support {}.",
-                               hop == 0 ? "the GPU's link" : "the link of a switch above the GPU",
-                               link_text(seen[hop]), link_text(supported[hop])),
-                   {fmt::format("between {} and {}", supported[hop].bus_id,
-                                evidence.gpu.pci_path[(2 * hop) + 1].bus_id)});
+    return finding(
+        "link.degraded",
+        fmt::format("Under load {} is {}; both of its ends support {}.",
+                    hop == 0 ? "the GPU's link" : "the link of a PCIe switch upstream of the GPU",
+                    link_text(seen[hop]), link_text(supported[hop])),
+        {fmt::format("between {} and {}", supported[hop].bus_id,
+                     evidence.gpu.pci_path[(2 * hop) + 1].bus_id)});
   }
   return std::nullopt;
 }

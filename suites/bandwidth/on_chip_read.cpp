@@ -16,14 +16,14 @@ std::optional<Limit> shared_memory_limit(const Evidence& evidence) {
 Descriptor l2_read() {
   return {.purpose = "How fast the SMs read from the L2 cache.",
           .method =
-              "Each block reads its own 32 KiB 1,024 times past L1, and compares every read. "
-              "NVIDIA publishes no limit.",
+              "Each block reads its own 32 KiB 1,024 times, bypassing L1, and verifies every read. "
+              "NVIDIA publishes no peak rate.",
           .metrics = {{.name = "rate", .unit = "GB/s", .counts = "bytes read"}}};
 }
 
 Descriptor shared_read() {
   return {.purpose = "How fast the SMs read their shared memory.",
-          .method = "Two blocks on each SM read 32 KiB 8,192 times, and compare every read.",
+          .method = "Two blocks on each SM read 32 KiB 8,192 times, and verify every read.",
           .metrics = {{.name = "rate",
                        .unit = "GB/s",
                        .counts = "bytes read, by all SMs together",

@@ -45,8 +45,8 @@ Descriptor pcie_link() {
   return {
       .purpose = "The PCIe link has its full generation and width.",
       .method =
-          "Reads each link between the GPU and the root while copies run, since an idle link "
-          "drops to Gen1, and holds it against what both ends support and against the policy.",
+          "Reads each link between the GPU and the root port while copies run, since an idle link "
+          "drops to Gen1, and compares it with what both ends support and with the policy.",
       .level = Level::quick,
       .execution = {.uses_host_link = true},
       .requirements = {.inapplicable =

@@ -35,7 +35,8 @@ void measure_pcie_link(Context& context) {
   }
   context.stream().wait();
   if (seen.generation == 0 || seen.width == 0) {
-    throw Stopped({.code = "link.unreadable", .summary = "Neither NVML nor sysfs shows the link."});
+    throw Stopped({.code = "link.unreadable",
+                   .summary = "Neither NVML nor sysfs reports the state of the PCIe link."});
   }
   context.metric("width", seen.width);
   context.metric("generation", seen.generation);

@@ -70,12 +70,14 @@ Strings signs_of_slow_host(const Evidence& evidence, const HostLoad& load, const
   Strings signs;
   const double fastest = fastest_one_way(pinned_copies(evidence));
   if (fastest > link.peak / 2) {
-    signs.push_back(fmt::format("one copy reached {} GB/s, which half of this link could not carry",
-                                figure_text(fastest)));
+    signs.push_back(
+        fmt::format("one copy reached {} GB/s, which a link at half this speed could not carry",
+                    figure_text(fastest)));
   }
   if (const double spread = std::max(load.spread_percent, spread_percent(evidence.record));
       spread >= unsteady_percent && fastest > least_busy_share * link.peak) {
-    signs.push_back(fmt::format("copies varied by {:.0f}%, where a link's rate is steady", spread));
+    signs.push_back(
+        fmt::format("copies varied by {:.0f}%, but a slow link would be steady", spread));
   }
   if (load.memory_gb_s > 0 && load.memory_gb_s < slow_memory_gb_s) {
     signs.push_back(
@@ -126,13 +128,13 @@ Finding explain_slow_copy(const Evidence& evidence, double one_way_rate) {
       !signs.empty()) {
     signs.insert(signs.begin(), fmt::format("the link was {} under load, and had no errors",
                                             link ? link->basis : ""));
-    return finding("link.slow_host", "The host, and not the GPU or its link, holds copies back.",
+    return finding("link.slow_host", "Copies are limited by the host, not by the GPU or its link.",
                    signs);
   }
   if (link && link->link == "c2c")
     return finding("link.c2c_slow", "Copies between the Grace CPU and the GPU are slow.");
   return finding("link.slow",
-                 "Copies between host and GPU are slower than the link's state accounts for.");
+                 "Copies between host and GPU are slower than the link's speed and width explain.");
 }
 
 }  // namespace gpuvet::bandwidth

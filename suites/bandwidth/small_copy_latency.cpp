@@ -7,7 +7,7 @@ Descriptor small_copy_latency() {
     return MetricSpec{.name = name,
                       .unit = "us",
                       .better = Better::lower,
-                      .counts = "host time from the call until the copy is seen to be done"};
+                      .counts = "host time from the call until the copy completes"};
   };
   return {.purpose = "How long the host waits for a small copy.",
           .method = "Copies 256 pinned bytes and waits, 128 times a sample, and verifies them all.",
@@ -15,7 +15,7 @@ Descriptor small_copy_latency() {
           .metrics = {latency("to_device"), latency("to_host")},
           .note = [](const Evidence& seen) {
             return "to the device; " + figure_text(metric_value(seen.record, "to_host")) +
-                   " to the host";
+                   " us to the host";
           }};
 }
 

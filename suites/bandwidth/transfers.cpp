@@ -30,8 +30,8 @@ Descriptor transfer(Direction direction, CopyMethod method, const char* purpose)
   constexpr std::array methods{
       "Times single copies of 512 MiB of pinned memory by cudaMemcpyAsync, and verifies each.",
       "Times a kernel that loads and stores 512 MiB of pinned memory, and verifies each copy.",
-      "Times single copies of 64 MiB of ordinary memory by cudaMemcpyAsync, and verifies each. "
-      "The CPU sets the pace, so there is no limit."};
+      "Times single copies of 64 MiB of pageable memory by cudaMemcpyAsync, and verifies each. The "
+      "rate depends on the CPU, so it has no physical limit."};
   Descriptor check{
       .purpose = purpose,
       .method = methods.at(static_cast<std::size_t>(method)),
@@ -52,12 +52,12 @@ Descriptor transfer(Direction direction, CopyMethod method, const char* purpose)
   }
   if (is_principal(direction, method)) {
     check.method +=
-        " Each is queued as 16 slices, which are timed too. So is one CPU's copy within host "
+        " Each copy is queued as 16 slices, which are also timed, as is one CPU's copy within host "
         "memory.";
     check.version = 2;
     check.metrics.push_back({.name = "unhindered",
                              .unit = "GB/s",
-                             .counts = "the same; the 90th percentile of the slices",
+                             .counts = "bytes copied; the 90th percentile of the slices",
                              .limit = check.metrics.front().limit});
     check.level = Level::quick;
     check.injects = {"copy-corruption"};
@@ -68,16 +68,18 @@ Descriptor transfer(Direction direction, CopyMethod method, const char* purpose)
 }  // namespace
 
 Descriptor host_to_device() {
-  return transfer(Direction::to_device, CopyMethod::copy_engine, "Pinned copies to the GPU.");
+  return transfer(Direction::to_device, CopyMethod::copy_engine,
+                  "The bandwidth of copies from pinned host memory to the GPU.");
 }
 
 Descriptor device_to_host() {
-  return transfer(Direction::to_host, CopyMethod::copy_engine, "Pinned copies from the GPU.");
+  return transfer(Direction::to_host, CopyMethod::copy_engine,
+                  "The bandwidth of copies from the GPU to pinned host memory.");
 }
 
 Descriptor both_ways() {
   Descriptor check = transfer(Direction::both, CopyMethod::copy_engine,
-                              "Pinned copies in both directions at once.");
+                              "The bandwidth of pinned copies in both directions at once.");
   check.requirements.inapplicable = [](const Gpu& gpu) {
     return gpu.copy_engines < 2 ? "The GPU has one copy engine." : "";
   };
@@ -85,23 +87,26 @@ Descriptor both_ways() {
 }
 
 Descriptor host_to_device_kernel() {
-  return transfer(Direction::to_device, CopyMethod::kernel, "A kernel reading host memory.");
+  return transfer(Direction::to_device, CopyMethod::kernel, "How fast a kernel reads host memory.");
 }
 
 Descriptor device_to_host_kernel() {
-  return transfer(Direction::to_host, CopyMethod::kernel, "A kernel writing host memory.");
+  return transfer(Direction::to_host, CopyMethod::kernel, "How fast a kernel writes host memory.");
 }
 
 Descriptor both_ways_kernel() {
-  return transfer(Direction::both, CopyMethod::kernel, "A kernel reading and writing host memory.");
+  return transfer(Direction::both, CopyMethod::kernel,
+                  "How fast a kernel reads and writes host memory at once.");
 }
 
 Descriptor host_to_device_pageable() {
-  return transfer(Direction::to_device, CopyMethod::pageable, "Pageable copies to the GPU.");
+  return transfer(Direction::to_device, CopyMethod::pageable,
+                  "The bandwidth of copies from pageable host memory to the GPU.");
 }
 
 Descriptor device_to_host_pageable() {
-  return transfer(Direction::to_host, CopyMethod::pageable, "Pageable copies from the GPU.");
+  return transfer(Direction::to_host, CopyMethod::pageable,
+                  "The bandwidth of copies from the GPU to pageable host memory.");
 }
 
 }  // namespace gpuvet::bandwidth

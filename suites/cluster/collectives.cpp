@@ -55,9 +55,9 @@ std::optional<Limit> ring_limit(const Evidence& evidence) {
 Findings assess_collectives(const Evidence& evidence) {
   const auto seen = detail_of<std::string>(evidence.record, lagging_detail);
   if (seen.empty()) return {};
-  return {
-      with_effect(finding("cluster.node_fails_collectives", "NCCL is slow with this node.", {seen}),
-                  Effect::warn)};
+  return {with_effect(
+      finding("cluster.node_fails_collectives", "NCCL is slow when this node takes part.", {seen}),
+      Effect::warn)};
 }
 
 MetricSpec collective_rate(const char* name, const char* counts,
@@ -69,23 +69,24 @@ MetricSpec collective_rate(const char* name, const char* counts,
 
 Descriptor collectives() {
   return {
-      .purpose = "NCCL's collectives over all sound nodes are right, and as fast as the rails.",
+      .purpose =
+          "NCCL collectives across all healthy nodes give correct results, at the speed of the "
+          "network.",
       .method =
-          "All-reduce and all-gather of up to 1 GiB in a ring, and all-to-all among up to 32 "
-          "nodes. "
-          "Every GPU "
-          "verifies every word. If the whole group is slow, wrong or stuck, pairs of nodes and "
-          "then halves "
-          "narrow it down. Needs libnccl.so.2.",
+          "Runs all-reduce and all-gather of up to 1 GiB in a ring, and all-to-all among up to 32 "
+          "nodes. Every GPU verifies every word. If the whole group is slow, gives wrong data or "
+          "hangs, pairs of nodes and then halves of the group are tested to find the cause. Needs "
+          "libnccl.so.2.",
       .level = Level::quick,
       .opt_in = cluster_command,
       .execution = {.across_nodes = AcrossNodes::by_node},
       .deadline_seconds = 90,
       .injects = {"wrong-sum"},
       .metrics = {collective_rate("all_reduce",
-                                  "bytes x 2 (ranks - 1) / ranks, as nccl-tests counts",
+                                  "bus bandwidth as in nccl-tests: bytes x 2 (ranks - 1) / ranks",
                                   ring_limit),
-                  collective_rate("all_gather", "bytes x (ranks - 1) / ranks, as nccl-tests counts",
+                  collective_rate("all_gather",
+                                  "bus bandwidth as in nccl-tests: bytes x (ranks - 1) / ranks",
                                   ring_limit),
                   collective_rate("all_to_all", "the bytes that leave the node", sum_of_rails)},
       .assess = assess_collectives,

@@ -17,7 +17,7 @@ std::string transfer_line(const Transfer& transfer) {
   if (transfer.latency_us > 0) parts.push_back(amount_text(transfer.latency_us, "us"));
   if (transfer.retransmissions > 0)
     parts.push_back(
-        fmt::format("{} of {} packets sent again", transfer.retransmissions, transfer.packets));
+        fmt::format("{} of {} packets retransmitted", transfer.retransmissions, transfer.packets));
   if (transfer.wrong > 0) parts.push_back(count_text(transfer.wrong, "wrong value"));
   if (!transfer.errors.empty()) parts.push_back(network::counters_text(transfer.errors));
   if (const auto& stop = transfer.stop ? transfer.stop : transfer.gpu_stop)
@@ -47,28 +47,30 @@ std::pair<const char*, std::string> verdict_on(const RailOutcome& rail) {
     case RailCause::slow:
       return {"cluster.port_slow", rail.usual.empty()
                                        ? "is slow " + when
-                                       : "has a slower link than the rail's " + rail.usual};
+                                       : "has a slower link than the rail's usual " + rail.usual};
     case RailCause::lossy:
       return {"cluster.port_lossy", "loses packets " + when};
     case RailCause::mtu:
-      return {"cluster.mtu", rail.minor ? "has a lower MTU than the rail's " + rail.usual
+      return {"cluster.mtu", rail.minor ? "has a lower MTU than the rail's usual " + rail.usual
                                         : "passes only small packets " + when};
     case RailCause::gid:
-      return {"cluster.gid", rail.usual.empty() ? "answers at its link-local address alone"
-                                                : "lacks the rail's kind of GID, " + rail.usual};
+      return {"cluster.gid",
+              rail.usual.empty()
+                  ? "is reachable only at its link-local address"
+                  : "lacks the type of GID that the rail's other ports use, " + rail.usual};
     case RailCause::gpudirect:
-      return {"cluster.gpudirect", rail.stop
-                                       ? "cannot use its GPU's memory, as the rail's other ports do"
-                                       : "is slow or fails with its GPU's memory " + when};
+      return {"cluster.gpudirect",
+              rail.stop ? "cannot use its GPU's memory, although the rail's other ports can"
+                        : "is slow or fails with its GPU's memory " + when};
     case RailCause::wrong_data:
-      return {"cluster.wrong_data", "changes data " + when};
+      return {"cluster.wrong_data", "corrupts data " + when};
     case RailCause::untested:
       return {"cluster.untested", "was not tested"};
     case RailCause::none:
     case RailCause::undecided:
       break;
   }
-  return {"cluster.undecided", "has not passed, but the fault may lie elsewhere"};
+  return {"cluster.undecided", "did not pass, but the fault may be elsewhere"};
 }
 
 Finding finding_for(const RailOutcome& rail, const Record& record) {
@@ -91,9 +93,9 @@ Finding finding_for(const RailOutcome& rail, const Record& record) {
         rail.stop->evidence.empty() ? Strings{rail.stop->summary} : rail.stop->evidence;
   if (!rail.failed_with.empty())
     found.evidence.push_back("it failed with " + some_of(rail.failed_with) +
-                             ", which passed with others");
+                             ", which passed with other ports");
   if (rail.cause == RailCause::slow && rail.limit_gb_s > 0)
-    found.evidence.push_back("its limit is " + amount_text(rail.limit_gb_s, "GB/s"));
+    found.evidence.push_back("its physical limit is " + amount_text(rail.limit_gb_s, "GB/s"));
   for (const Transfer& transfer : record.transfers) {
     const bool is_other_way = rail.direction != Direction::both &&
                               transfer.receives != (rail.direction == Direction::receive);
@@ -134,12 +136,13 @@ std::optional<Limit> least_rail_limit(const Evidence& evidence) {
 
 Descriptor rails() {
   return {
-      .purpose = "Every rail carries data rightly and at its rate, to and from other nodes.",
+      .purpose =
+          "Every rail carries data to and from other nodes without errors and at its full rate.",
       .method =
-          "Pairs of ports write to each other, all pairs at once and one direction at a time, from "
-          "host memory and from the nearest GPU's. The receiver verifies every word. Two rounds "
-          "with "
-          "different partners screen, and two more try each suspect against ports that passed.",
+          "Pairs of ports send RDMA writes to each other, all pairs at once and one direction at a "
+          "time, from host memory and from the nearest GPU's memory. The receiver verifies every "
+          "word. Two rounds with different partners find suspect ports, and two more test each "
+          "suspect against ports that passed.",
       .level = Level::quick,
       .opt_in = cluster_command,
       .execution = {.per_node = true,
@@ -158,8 +161,8 @@ Descriptor rails() {
            {.name = "latency",
             .unit = "us",
             .better = Better::lower,
-            .counts = "from an 8-byte write to its acknowledgement, on the slowest port with its "
-                      "best partner",
+            .counts = "time from an 8-byte write to its acknowledgement, on the slowest port with "
+                      "its best partner",
             .assessed = true}},
       .assess = assess_rails,
       .explain_low = gravest_of_rails,

@@ -36,7 +36,7 @@ class GemmWorkload {
 
  private:
   Batch run_batch(std::size_t gemms);
-  void plant_wrong_element(std::size_t number);
+  void inject_wrong_element(std::size_t number);
   /// For a byte of the repeats so far, laid end to end: "repeat 5, row 2, column 7".
   [[nodiscard]] std::string place_of(std::uint64_t position) const;
 

@@ -72,9 +72,9 @@ GemmWorkload::GemmWorkload(Context& context, const Precision& precision)
   context.detail("cublaslt_path", matmul_.library_path());
   const Stream& stream = context.stream();
   require(kernels::fill_matrix(a_.span(), precision.input, precision.operands, 1, stream.get()),
-          "making operands");
+          "generating the input matrices");
   require(kernels::fill_matrix(b_.span(), precision.input, precision.operands, 2, stream.get()),
-          "making operands");
+          "generating the input matrices");
   // Memory that was freed may still hold a right answer.
   context.device().fill(first_.span(), {.seed = 3});
   context.device().fill(repeat_.span(), {.seed = 4});
@@ -114,7 +114,7 @@ std::string GemmWorkload::place_of(std::uint64_t position) const {
                      element / order_);
 }
 
-void GemmWorkload::plant_wrong_element(std::size_t number) {
+void GemmWorkload::inject_wrong_element(std::size_t number) {
   const bool is_wanted =
       context_->is_to_inject("wrong-product") || context_->is_to_inject("changed-bits");
   if (number + 1 != spoiled_repeat || !is_wanted) return;
@@ -146,7 +146,7 @@ Batch GemmWorkload::run_batch(std::size_t gemms) {
       events_[2 * i].record(stream.get());
       matmul_.enqueue(repeat_.span(), stream);
       events_[(2 * i) + 1].record(stream.get());
-      plant_wrong_element(repeats_done_ + i);
+      inject_wrong_element(repeats_done_ + i);
       require(kernels::compare_and_spoil(repeat_.span(), first_.span(), (repeats_done_ + i) * bytes,
                                          verifier.log(), stream.get()),
               "comparing a repeat");

@@ -112,8 +112,8 @@ void Matmul::describe_operation() {
   constexpr int one = 0x38;
   scales_ = Buffer::on_device(std::size_t{gemm_.order} * gemm_.depth / 16);
   require(cudaMemsetAsync(scales_.span().data, one, scales_.span().bytes, nullptr),
-          "making scales");
-  require(cudaDeviceSynchronize(), "making scales");
+          "setting the scale factors");
+  require(cudaDeviceSynchronize(), "setting the scale factors");
   for (const auto mode : {CUBLASLT_MATMUL_DESC_A_SCALE_MODE, CUBLASLT_MATMUL_DESC_B_SCALE_MODE})
     set(mode, std::int32_t{CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3});
   for (const auto scales :

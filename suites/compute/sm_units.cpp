@@ -21,13 +21,13 @@ std::optional<Finding> slow_sms(const Evidence& evidence) {
     if (share == 0 || share >= least_share_of_median) continue;
     slow.push_back(sm);
     lines.push_back(
-        fmt::format("{}: SM {} does {:.1f}% of what the median SM does; {:.0f}% is expected",
+        fmt::format("{}: SM {} runs at {:.1f}% of the median SM's rate; {:.0f}% is expected",
                     evidence.record.id, sm, 100 * share, 100 * least_share_of_median));
   }
   if (slow.empty()) return std::nullopt;
   lines.resize(std::min<std::size_t>(lines.size(), 8));
   return finding("sm.slow",
-                 fmt::format("SM {} {} slower than the rest.", fmt::join(slow, ", "),
+                 fmt::format("SM {} {} slower than the other SMs.", fmt::join(slow, ", "),
                              slow.size() == 1 ? "is" : "are"),
                  lines);
 }
@@ -41,15 +41,15 @@ std::optional<Finding> unreached_sms(const Evidence& evidence) {
   if (!evidence.conditions.mps_client) {
     if (reached >= gpu.sm_count) return std::nullopt;
     return finding("sm.unreached",
-                   fmt::format("Only {:.0f} of the {} SMs took any work.", reached, gpu.sm_count));
+                   fmt::format("Only {:.0f} of the {} SMs ran any work.", reached, gpu.sm_count));
   }
   const int all = std::max(gpu.sm_count, sm_count_by_cores(gpu));
   const bool asks_for_cap = parse_integer(split(cap, '.').front()).value_or(100) < 100;
   if (reached >= all && !asks_for_cap) return std::nullopt;
-  Strings lines{fmt::format("{:.0f} SMs took work{}", reached,
+  Strings lines{fmt::format("{:.0f} SMs ran work{}", reached,
                             reached < all ? fmt::format(", of {}", all) : "")};
   if (!cap.empty()) lines.push_back("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=" + cap);
-  return finding("sm.capped", "An MPS cap keeps some SMs from being tested.", lines);
+  return finding("sm.capped", "An MPS limit keeps some SMs from being tested.", lines);
 }
 
 Findings assess_sms(const Evidence& evidence) {
@@ -66,7 +66,7 @@ Finding name_wrong_sms(const Evidence& evidence, Finding wrong) {
     return wrong;
   wrong.evidence.insert(wrong.evidence.begin(), wrong.summary);
   return finding("sm.wrong",
-                 fmt::format("SM {} {} wrong answers.", sms, contains(sms, ",") ? "give" : "gives"),
+                 fmt::format("SM {} {} wrong results.", sms, contains(sms, ",") ? "give" : "gives"),
                  wrong.evidence);
 }
 
@@ -78,25 +78,26 @@ struct UnitCheck {
 
 Descriptor of_unit(const UnitCheck& unit) {
   return {
-      .purpose = fmt::format("Every SM's {} right, and as fast as the other SMs'.", unit.name),
-      .method = fmt::format(
-          "One block on each SM, which names it. {} An SM below {:.0f}% of the median is slow.",
-          unit.work, 100 * least_share_of_median),
+      .purpose = fmt::format("Every SM's {} correct, and as fast as on the other SMs.", unit.name),
+      .method = fmt::format("Runs one block on each SM, and records which SM it was. {} An SM "
+                            "below {:.0f}% of the median rate counts as slow.",
+                            unit.work, 100 * least_share_of_median),
       .injects = {"slow-sm", "wrong-sm"},
       .metrics = {{.name = "slowest",
                    .unit = "%",
-                   .counts = "the slowest SM's rate, of the median SM's",
+                   .counts = "the slowest SM's rate, as a percentage of the median SM's",
                    .assessed = true},
                   {.name = "rate",
                    .unit = "G/s",
                    .counts = fmt::format(
-                       "{} of the median SM; the samples are each SM's, by its id", unit.counts)},
+                       "{} of the median SM; there is one sample per SM, in the order of SM ids",
+                       unit.counts)},
                   {.name = "per_clock",
                    .unit = "a cycle",
-                   .counts = "the same, over the SM's own cycles"},
+                   .counts = "the same, per clock cycle of the SM"},
                   {.name = "reached",
                    .unit = "SMs",
-                   .counts = "the different SMs that answered",
+                   .counts = "the number of SMs that ran the test",
                    .assessed = true}},
       .assess = assess_sms,
       .explain_wrong = name_wrong_sms,
@@ -107,56 +108,56 @@ Descriptor of_unit(const UnitCheck& unit) {
 }
 
 Descriptor of_instructions(const char* name, const char* instructions) {
-  return {.purpose = fmt::format("All SMs agree on {}.", name),
-          .method =
-              fmt::format("One block on each SM runs {}, a million times each. The operands come "
-                          "from the run's seed and "
-                          "cover the whole range. An SM whose digest is not that of most is wrong.",
-                          instructions),
-          .injects = {"wrong-sm"},
-          .metrics = {{.name = "reached",
-                       .unit = "SMs",
-                       .counts = "the different SMs that answered",
-                       .assessed = true}},
-          .assess = assess_sms,
-          .explain_wrong = name_wrong_sms};
+  return {
+      .purpose = fmt::format("All SMs give the same results for {}.", name),
+      .method = fmt::format(
+          "One block on each SM runs {}, a million times each. The operands come from the run's "
+          "seed and cover the whole range. An SM whose digest differs from the majority's fails.",
+          instructions),
+      .injects = {"wrong-sm"},
+      .metrics = {{.name = "reached",
+                   .unit = "SMs",
+                   .counts = "the number of SMs that ran the test",
+                   .assessed = true}},
+      .assess = assess_sms,
+      .explain_wrong = name_wrong_sms};
 }
 
 }  // namespace
 
 Descriptor sm_integer() {
   return of_unit({.name = "integer units are",
-                  .work = "Each thread runs chains of multiplies, shifts and XORs, whose ends the "
-                          "host computes too.",
+                  .work = "Each thread runs chains of multiplies, shifts and XORs, whose results "
+                          "must equal the host's.",
                   .counts = "steps of a chain"});
 }
 
 Descriptor sm_fp32() {
   return of_unit({.name = "FP32 units are",
-                  .work = "Each thread runs chaotic chains of multiply-adds, whose ends must equal "
-                          "the host's bit for bit.",
+                  .work = "Each thread runs chains of multiply-adds that amplify any error, and "
+                          "the results must equal the host's bit for bit.",
                   .counts = "multiply-adds"});
 }
 
 Descriptor sm_fp64() {
   return of_unit({.name = "FP64 units are",
-                  .work = "Each thread runs chaotic chains of multiply-adds, whose ends must equal "
-                          "the host's bit for bit.",
+                  .work = "Each thread runs chains of multiply-adds that amplify any error, and "
+                          "the results must equal the host's bit for bit.",
                   .counts = "multiply-adds"});
 }
 
 Descriptor sm_special() {
   return of_unit(
       {.name = "special-function units are",
-       .work = "Each thread sums sines, powers, logarithms, reciprocals and their roots. The sums "
-               "must be near the host's, and equal the other SMs' bit for bit.",
+       .work = "Each thread sums sines, powers, logarithms, reciprocals and reciprocal square "
+               "roots. The sums must be close to the host's, and equal the other SMs' bit for bit.",
        .counts = "functions"});
 }
 
 Descriptor sm_tensor() {
   Descriptor check = of_unit({.name = "tensor cores are",
-                              .work = "Each warp multiplies FP16 matrices of whole numbers, whose "
-                                      "products are exact and must equal the host's.",
+                              .work = "Each warp multiplies FP16 matrices of whole numbers, so the "
+                                      "results are exact and must equal the host's.",
                               .counts = "multiply-adds"});
   check.requirements.compute_capability = 70;
   return check;
@@ -164,8 +165,8 @@ Descriptor sm_tensor() {
 
 Descriptor sm_shared() {
   return of_unit({.name = "shared memory is",
-                  .work = "It fills all the shared memory that a block can have with a pattern and "
-                          "its inverse, and other threads read them back.",
+                  .work = "It fills a block's maximum shared memory with a pattern and its "
+                          "inverse, and other threads read them back.",
                   .counts = "bytes written and read"});
 }
 
@@ -176,22 +177,23 @@ Descriptor sm_arithmetic() {
 }
 
 Descriptor sm_data_movement() {
-  return of_instructions("moving data",
+  return of_instructions("data movement",
                          "loads, stores, shuffles, votes, atomics, ldmatrix, stmatrix, and "
                          "asynchronous, bulk and tensor copies");
 }
 
 Descriptor sm_mma() {
-  Descriptor check = of_instructions(
-      "mma.sync",
-      "it in FP64, TF32, FP16, BF16, FP8, INT8, INT4 and single bits, as far as the GPU has them");
+  Descriptor check = of_instructions("mma.sync",
+                                     "that instruction in FP64, TF32, FP16, BF16, FP8, INT8, INT4 "
+                                     "and single bits, where the GPU has them");
   check.requirements.compute_capability = 70;
   return check;
 }
 
 Descriptor sm_wgmma() {
-  Descriptor check = of_instructions(
-      "wgmma", "it in TF32, FP16, BF16, FP8 and INT8, with A in registers and in shared memory");
+  Descriptor check = of_instructions("wgmma",
+                                     "that instruction in TF32, FP16, BF16, FP8 and INT8, with "
+                                     "matrix A in registers and in shared memory");
   check.requirements.inapplicable = [](const Gpu& gpu) {
     return capability(gpu) == 90 ? "" : "Only Hopper has wgmma.";
   };

@@ -26,7 +26,8 @@ void assess_treatment(const Record& record, const std::string& mode, Findings& f
        {"first_process", "second_process", "second_context", "second_thread"}) {
     const std::string key = mode + "." + attempt;
     if (!record.details.contains(key)) {
-      findings.push_back(finding("figure.missing", "An attempt was not recorded.", {key}));
+      findings.push_back(finding("figure.missing",
+                                 "An attempt to open the GPU is missing from the result.", {key}));
       return;
     }
     const auto code = detail_of<std::int64_t>(record, key);
@@ -34,28 +35,29 @@ void assess_treatment(const Record& record, const std::string& mode, Findings& f
     const bool is_first = std::string_view(attempt) == "first_process";
     // Such as too little memory, or a GPU that someone else holds: neither speaks of the mode.
     if (allowed && code != 0 && (is_first || !is_refusal(code))) {
-      findings.push_back(finding("gpu.unavailable", "The GPU refuses a new context.",
+      findings.push_back(finding("gpu.unavailable",
+                                 "A new CUDA context cannot be created on the GPU.",
                                  {fmt::format("{}: error {}", key, code)}));
       return;
     }
     if (allowed != (code == 0)) {
       wrong.push_back(code == 0 ? key + ": allowed"
-                                : fmt::format("{}: refused with {}", key, code));
+                                : fmt::format("{}: refused with error {}", key, code));
     }
     if (is_first && code != 0) break;
   }
   if (wrong.empty()) return;
   findings.push_back(
-      finding("mode.not_enforced", "The GPU does not act as its compute mode says.", wrong));
+      finding("mode.not_enforced", "The GPU does not enforce its compute mode.", wrong));
 }
 
 Findings assess_enforcement(const Evidence& evidence) {
   const Gpu& gpu = evidence.gpu;
   Findings findings;
   if (!gpu.nvml_compute_mode.empty() && gpu.nvml_compute_mode != gpu.compute_mode) {
-    findings.push_back(finding(
-        "mode.disagrees",
-        fmt::format("NVML says {}, and CUDA says {}.", gpu.nvml_compute_mode, gpu.compute_mode)));
+    findings.push_back(finding("mode.disagrees",
+                               fmt::format("NVML reports the compute mode {}, but CUDA reports {}.",
+                                           gpu.nvml_compute_mode, gpu.compute_mode)));
   }
   if (const auto& wanted = evidence.policy.compute_mode; wanted && *wanted != gpu.compute_mode) {
     findings.push_back(finding(
@@ -81,10 +83,10 @@ Findings assess_cycle(const Evidence& evidence) {
 }  // namespace
 
 Descriptor enforcement() {
-  return {.purpose = "The compute mode is the site's, and is what really happens.",
+  return {.purpose = "The compute mode is the one that the policy expects, and is enforced.",
           .method =
-              "Compares NVML's mode with CUDA's and the policy's. Then a process opens the GPU, "
-              "and a second process, a second context and a second thread try to.",
+              "Compares NVML's mode with CUDA's and the policy's. Then one process opens the GPU, "
+              "and a second process, a second context and a second thread each try to use it too.",
           .execution = {.worker_context = false, .starts_processes = true},
           .requirements = {.context = false},
           .assess = assess_enforcement,

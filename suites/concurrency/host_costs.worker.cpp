@@ -102,7 +102,7 @@ void measure_pointer_query(Context& context) {
     require(cudaPointerGetAttributes(&attributes, buffer.span().data), "asking about a pointer");
     if (attributes.type != cudaMemoryTypeDevice) ++misnamed;
   });
-  context.verify_equal("device pointers called something else", 0, misnamed);
+  context.verify_equal("device pointers reported as another type", 0, misnamed);
 }
 
 void measure_context_creation(Context& context) {

@@ -21,7 +21,8 @@ Findings too_little_overlap(const Evidence& evidence, const std::string& shortfa
         "environment.serialises",
         fmt::format("CUDA_DEVICE_MAX_CONNECTIONS={} makes streams share work queues.", queues)));
   }
-  if (findings.empty()) findings.push_back(finding(code, "Work that could overlap did not."));
+  if (findings.empty())
+    findings.push_back(finding(code, "Work that should overlap on the GPU did not."));
   findings.front().evidence.push_back(evidence.record.id + ": " + shortfall);
   return findings;
 }
@@ -29,7 +30,8 @@ Findings too_little_overlap(const Evidence& evidence, const std::string& shortfa
 Findings expect_at_once(const Evidence& evidence, int least) {
   const double found = metric_value(evidence.record, "at_once");
   if (found >= least) return {};
-  return too_little_overlap(evidence, fmt::format("{:g} at once; {} expected", found, least));
+  return too_little_overlap(evidence,
+                            fmt::format("{:g} kernels ran at once; {} expected", found, least));
 }
 
 Findings expect_order(const Evidence& evidence, const std::string& summary) {

@@ -22,7 +22,7 @@ Descriptor streams() {
 }
 
 Descriptor resident_grids() {
-  return {.purpose = "As many kernels are resident as CUDA documents.",
+  return {.purpose = "The GPU runs as many kernels at once as CUDA documents.",
           .method = "160 streams each run one thread for 8 ms.",
           .metrics = {kernels_at_once("of 160")},
           .assess =
@@ -34,11 +34,11 @@ Descriptor resident_grids() {
 }
 
 Descriptor work_queues() {
-  return {.purpose = "How many streams advance before one waits for another's work.",
+  return {.purpose = "How many streams can make progress before one blocks behind another's work.",
           .method =
               "Puts two kernels into each of 32 streams, stream by stream. Where streams share a "
-              "work queue, one's first kernel is stuck behind another's second.",
-          .metrics = {kernels_at_once("first kernels, of 32")},
+              "work queue, the first kernel of one waits behind the second kernel of another.",
+          .metrics = {kernels_at_once("first kernels running at once, out of 32")},
           // An MPS client has two queues, and others eight.
           .assess =
               [](const Evidence& seen) {

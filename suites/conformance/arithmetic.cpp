@@ -12,7 +12,7 @@ Descriptor atomics() {
 
 Descriptor warp_operations() {
   return judged_by_assertions(
-      {.purpose = "Shuffles and votes give each lane what is documented.",
+      {.purpose = "Warp shuffles and votes give each lane the documented result.",
        .method = "One warp shuffles in each direction and votes, and the host works "
                  "out every lane's answer.",
        .requirements = {.compute_capability = 50}});
@@ -21,8 +21,8 @@ Descriptor warp_operations() {
 Descriptor rounding() {
   return judged_by_assertions(
       {.purpose = "FP32 and FP64 round as IEEE 754 says.",
-       .method = "Sums, products, quotients, roots and fused multiply-adds in all "
-                 "four modes, on subnormals, zeros, infinities, NaN and random "
+       .method = "Additions, multiplications, divisions, square roots and fused multiply-adds in "
+                 "all four rounding modes, on subnormals, zeros, infinities, NaN and random "
                  "numbers, must equal the CPU's bit for bit.",
        .requirements = {.compute_capability = 50}});
 }

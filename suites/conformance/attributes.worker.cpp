@@ -81,7 +81,8 @@ void compare_with_nvml(Assertions& assertions, const cudaDeviceProp& properties)
     assertions.expect("NVML's compute capability", listed.compute_capability,
                       fmt::format("{}.{}", properties.major, properties.minor));
   }
-  if (listed.ecc) assertions.expect("CUDA's ECC mode beside NVML's", properties.ECCEnabled, 1);
+  if (listed.ecc)
+    assertions.expect("CUDA's ECC mode, compared with NVML's", properties.ECCEnabled, 1);
   // NVML counts the memory that the driver keeps for itself.
   if (listed.memory_bytes > 0) {
     assertions.expect(fmt::format("CUDA's {} bytes are within NVML's {}", properties.totalGlobalMem,

@@ -12,25 +12,25 @@ Descriptor ptx_jit() {
 }
 
 Descriptor cooperative_launch() {
-  return judged_by_assertions({.purpose = "A cooperative launch's barrier holds the whole grid.",
-                               .method =
-                                   "A block for each SM passes a value to its neighbour across the "
-                                   "barrier, 50 times, while blocks take turns at being late.",
-                               .requirements = {.compute_capability = 60}});
+  return judged_by_assertions(
+      {.purpose = "In a cooperative launch, the barrier synchronises the whole grid.",
+       .method = "One block on each SM passes a value to the next block across the barrier, 50 "
+                 "times, with different blocks arriving late each time.",
+       .requirements = {.compute_capability = 60}});
 }
 
 Descriptor cluster_launch() {
   return judged_by_assertions(
       {.purpose =
            "The blocks of a cluster wait for each other, and read each other's shared memory.",
-       .method = "In 16 clusters of four, each block reads its neighbour's shared memory across "
+       .method = "In 16 clusters of four, each block reads the next block's shared memory across "
                  "the barrier, 50 times.",
        .requirements = {.driver_cuda_version = "11.8", .compute_capability = 90}});
 }
 
 Descriptor graph_capture() {
   return judged_by_assertions(
-      {.purpose = "A capture runs nothing, and its graph runs what was captured.",
+      {.purpose = "Stream capture runs nothing, and the captured graph runs what was captured.",
        .method = "Captures two dependent kernels, and verifies memory before the "
                  "graph is launched and after each of two launches.",
        .requirements = {.driver_cuda_version = "11.4"}});
@@ -38,7 +38,8 @@ Descriptor graph_capture() {
 
 Descriptor errors() {
   return judged_by_assertions(
-      {.purpose = "A bad launch and too large an allocation give their errors, and do no harm.",
+      {.purpose = "An invalid launch and an oversized allocation return the documented errors, and "
+                  "leave the context usable.",
        .method = "Asks for too many threads, no blocks, too much shared memory and 64 TiB, and "
                  "then uses the context again."});
 }

@@ -49,8 +49,8 @@ void expect_exchange(Assertions& assertions, unsigned blocks,
   const DeviceValue<Exchange> exchange(stream);
   const cudaError_t result = launch(exchange.get(), blocks, stream.get());
   if (result == cudaErrorNotSupported) {
-    throw Stopped(
-        {.code = "check.not_applicable", .summary = "This build or system cannot launch so."});
+    throw Stopped({.code = "check.not_applicable",
+                   .summary = "This build or system does not support this kind of launch."});
   }
   assertions.must(result, "launching");
   assertions.expect("reads after the barrier that saw the write before it",

@@ -17,7 +17,8 @@ std::string math_note(const Evidence& evidence) {
 }
 
 Finding blame_math(const Evidence& /*evidence*/, Finding wrong) {
-  return finding("conformance.inexact", "Math functions miss the error bounds that CUDA documents.",
+  return finding("conformance.inexact",
+                 "Math functions exceed the error bounds that CUDA documents.",
                  std::move(wrong.evidence));
 }
 
@@ -25,36 +26,36 @@ Finding blame_math(const Evidence& /*evidence*/, Finding wrong) {
 Finding blame_compiled_math(const Evidence& evidence, Finding wrong) {
   const auto others = detail_of<std::string>(evidence.record, "differ_from_built");
   if (others.empty()) return blame_math(evidence, std::move(wrong));
-  wrong.evidence.push_back("other bits than as built: " + some_of(split(others, ','), 8, ","));
+  wrong.evidence.push_back("results differ from the precompiled code in: " +
+                           some_of(split(others, ','), 8, ","));
   return finding("conformance.miscompiled",
-                 "Math functions that the driver compiles miss their error bounds.",
+                 "Math functions exceed their error bounds when the driver compiles them from PTX.",
                  std::move(wrong.evidence));
 }
 
 }  // namespace
 
 Descriptor math() {
-  return {.purpose = "CUDA's math functions and conversions keep their documented error bounds.",
-          .method =
-              "Tries every input of each function of one float, half, BF16 or FP8 against a "
-              "reference in "
-              "double, and edge and fixed random inputs of those of doubles and of two floats. A "
-              "GPU that would "
-              "need more than 8 s tries a seeded share.",
-          .deadline_seconds = 60,
-          .injects = {"wrong-math"},
-          .explain_wrong = blame_math,
-          .note = math_note};
+  return {
+      .purpose = "CUDA's math functions and conversions stay within their documented error bounds.",
+      .method =
+          "Tests every input of each function of one float, half, BF16 or FP8 against a reference "
+          "in double. Functions of doubles or of two floats get edge cases and fixed random "
+          "inputs. A GPU that would need more than 8 s tests a sample chosen by the seed.",
+      .deadline_seconds = 60,
+      .injects = {"wrong-math"},
+      .explain_wrong = blame_math,
+      .note = math_note};
 }
 
 Descriptor math_jit() {
   Descriptor check = math();
-  check.purpose = "The math functions keep their bounds when the driver compiles them.";
+  check.purpose =
+      "The math functions stay within their error bounds when the driver compiles them.";
   check.method =
-      "As conformance.math, from PTX. A function whose results have the digest of the built one's "
-      "has "
-      "its errors too, and any other is judged in full. PTX that is newer than the driver is a "
-      "skip.";
+      "As conformance.math, compiled from PTX. A function whose results have the same digest as "
+      "the precompiled one has the same errors; any other is checked in full. The check is skipped "
+      "if the PTX is newer than the driver.";
   check.injects = {"miscompile"};
   check.explain_wrong = blame_compiled_math;
   return check;

@@ -42,8 +42,8 @@ std::string error_text(const kernels::MathError& error) {
 }
 
 /// A sine that is certain to be among those tried.
-void plant_fault(Context& context, const std::string& fault, const MathRunner& runner,
-                 MathOutcomes& outcomes) {
+void inject_fault(Context& context, const std::string& fault, const MathRunner& runner,
+                  MathOutcomes& outcomes) {
   if (!context.is_to_inject(fault)) return;
   const auto sine = std::ranges::find_if(outcomes, [](const MathOutcome& each) {
     return std::string_view(each.job.function.name) == "sinf";
@@ -99,7 +99,7 @@ void measure_math_jit(Context& context) {
   const BuiltMath& built = built_math(context, [&] { compiled_math(context); });
   const MathRunner runner(context, &compiled_math(context));
   MathOutcomes outcomes = runner.held_against(jobs_for(built.plan), built.outcomes);
-  plant_fault(context, "miscompile", runner, outcomes);
+  inject_fault(context, "miscompile", runner, outcomes);
   const auto differs = [&](const MathOutcome& each) {
     return each.report.digest != built.outcomes.at(each.job.function.id).report.digest;
   };
@@ -114,7 +114,7 @@ void measure_math_jit(Context& context) {
 void measure_math(Context& context) {
   const BuiltMath& built = built_math(context);
   MathOutcomes outcomes = built.outcomes;
-  plant_fault(context, "wrong-math", MathRunner(context), outcomes);
+  inject_fault(context, "wrong-math", MathRunner(context), outcomes);
   record_math(context, built.plan, outcomes, [](const MathOutcome&) { return true; });
 }
 

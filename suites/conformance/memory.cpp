@@ -28,8 +28,8 @@ Descriptor virtual_memory() {
 Descriptor ipc() {
   return judged_by_assertions(
       {.purpose = "Two processes can share device memory.",
-       .method = "A second process opens the first one's memory by its IPC handle, "
-                 "verifies it and writes it anew, and the first verifies that.",
+       .method = "A second process opens the first one's memory by its IPC handle, verifies it and "
+                 "overwrites it, and the first verifies the new data.",
        .execution = {.starts_processes = true},
        .requirements = {.inapplicable = [](const Gpu& gpu) {
          return gpu.compute_mode == "exclusive_process" ? "The compute mode allows one process."

@@ -20,10 +20,12 @@ Findings assess_digests(const Evidence& evidence) {
   Strings lines = outvoted_bits(alike).front();
   if (lines.empty()) return {};
   lines.resize(std::min(lines.size(), most_bit_lines));
-  return {finding("bits.outvoted",
-                  fmt::format("GPU {} computes other bits than the other GPUs of its node.",
-                              evidence.gpu.index),
-                  lines)};
+  return {finding(
+      "bits.outvoted",
+      fmt::format(
+          "GPU {} gives results that are not bit-identical to those of the other GPUs in its node.",
+          evidence.gpu.index),
+      lines)};
 }
 
 Descriptor of_digests(Descriptor check) {
@@ -39,18 +41,19 @@ Descriptor of_digests(Descriptor check) {
 }  // namespace
 
 Descriptor numerics_gemm() {
-  return of_digests({.purpose = "Which bits GEMM gives in each precision, for comparisons.",
-                     .method =
-                         "Multiplies fixed matrices of order 2048 three times, which must agree "
-                         "bit for bit and be within "
-                         "the precision's bound. Keeps a digest, the algorithm and 16 elements."});
+  return of_digests({.purpose = "Records the exact GEMM results in each precision, for comparison "
+                                "between GPUs and drivers.",
+                     .method = "Multiplies fixed 2048 x 2048 matrices three times. The results "
+                               "must agree bit for bit and be within the precision's error bound. "
+                               "Stores a digest, the algorithm and 16 elements."});
 }
 
 Descriptor numerics_math() {
-  return of_digests({.purpose = "Which bits the math functions give, for comparisons.",
-                     .method = "Computes each function twice on up to 2^20 fixed inputs, and as "
-                               "the driver compiles it. Keeps "
-                               "a digest and the errors of each that need not round correctly."});
+  return of_digests({.purpose = "Records the exact results of the math functions, for comparison "
+                                "between GPUs and drivers.",
+                     .method = "Computes each function twice on up to 2^20 fixed inputs, and again "
+                               "as the driver compiles it from PTX. For each function that need "
+                               "not round correctly, stores a digest and its errors."});
 }
 
 }  // namespace gpuvet::conformance

@@ -10,7 +10,7 @@ inline Descriptor judged_by_assertions(Descriptor check) {
     const Record& record = evidence.record;
     if (const auto broken = detail_of<std::string>(record, "broken"); !broken.empty()) {
       return {finding("conformance.violated",
-                      record.id + " found CUDA not doing what is documented.",
+                      record.id + " found that CUDA does not behave as documented.",
                       split(broken, '\n'))};
     }
     if (detail_of<std::int64_t>(record, "promises") > 0) return {};

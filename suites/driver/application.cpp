@@ -42,7 +42,8 @@ std::optional<Finding> wrong_libcuda(const Node& node, const Component& part) {
   return finding(
       "app.wrong_libcuda",
       fmt::format("{} would load {}.", part.name,
-                  taken.stub ? "a stub libcuda" : "a libcuda that does not fit the module"),
+                  taken.stub ? "a stub libcuda"
+                             : "a libcuda that is damaged or does not match the kernel module"),
       about(part));
 }
 
@@ -56,7 +57,7 @@ std::optional<Finding> driver_too_old(const Node& node, const Component& part) {
   const Toolkit* toolkit = find_toolkit(part.cuda_version);
   return finding(
       "app.driver_too_old",
-      fmt::format("{} was built for CUDA {}, and the driver, {}, supports {}.", part.name,
+      fmt::format("{} was built for CUDA {}, but the driver, {}, supports CUDA {}.", part.name,
                   part.cuda_version, node.driver_version, offered),
       about(part) + (toolkit == nullptr ? Strings{}
                                         : Strings{fmt::format("it needs driver {} or later",
@@ -81,8 +82,9 @@ std::optional<Finding> no_code(const Node& node, const Component& part, const Gp
   if (fit == CodeFit::ptx) {
     return finding(
         "app.ptx_only",
-        fmt::format("The driver must compile {} for compute capability {}, at its first start.",
-                    part.name, gpu.compute_capability),
+        fmt::format(
+            "The driver must compile {} from PTX for compute capability {} when it first starts.",
+            part.name, gpu.compute_capability),
         lines);
   }
   const Finding found = finding("app.no_code",
@@ -115,7 +117,7 @@ Findings judge_component(const Result& result, const Component& part) {
     lines.emplace_back("no GPU's compute capability is known, so its code was not checked");
   return {
       finding("app.examined",
-              fmt::format("Nothing was found against {}, built for CUDA {}.", part.name,
+              fmt::format("No problem was found with {}, built for CUDA {}.", part.name,
                           part.cuda_version.empty() ? "of an unknown version" : part.cuda_version),
               lines)};
 }
@@ -123,7 +125,7 @@ Findings judge_component(const Result& result, const Component& part) {
 Findings assess_application(const Evidence& evidence) {
   const Node& node = evidence.result.node;
   if (!node.system.application)
-    return not_applicable("`doctor --app PATH` names a program to check.");
+    return not_applicable("No program was given; use `doctor --app PATH`.");
   const Application& application = *node.system.application;
   if (application.components.empty() && application.nvml_bindings.empty()) {
     return {finding("app.nothing_known",
@@ -142,11 +144,11 @@ Findings assess_application(const Evidence& evidence) {
 }  // namespace
 
 Descriptor application() {
-  return {.purpose = "The program of --app fits this driver and these GPUs.",
+  return {.purpose = "The program given with --app can run on this driver and these GPUs.",
           .method =
-              "Reads its files, and those of the libraries that it needs, for their toolkit, their "
-              "device code and the libcuda that they would load. Of a Python interpreter it reads "
-              "PyTorch, Caffe and the NVML bindings, and imports none.",
+              "Reads the program and the libraries that it needs, to find their CUDA version, "
+              "their device code and the libcuda that they would load. For a Python interpreter it "
+              "reads the files of PyTorch, Caffe and the NVML bindings, without importing them.",
           .level = Level::quick,
           .execution = {.per_node = true},
           .assess = assess_application};

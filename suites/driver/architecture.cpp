@@ -13,8 +13,9 @@ Findings assess_architecture(const Evidence& evidence) {
   if (fit == CodeFit::machine_code) return {};
   const Strings lines = code.evidence(evidence.gpu, driver);
   if (fit == CodeFit::ptx) {
-    return {
-        finding("build.ptx_only", "The driver compiles this build's kernels for this GPU.", lines)};
+    return {finding("build.ptx_only",
+                    "This build has only PTX for this GPU, so the driver compiles the kernels.",
+                    lines)};
   }
   const Finding misfit = finding("build.no_code",
                                  fmt::format("This build has no code for compute capability {}.",

@@ -34,8 +34,8 @@ Finding judge_compat(const Result& result) {
   const Node& node = result.node;
   const Strings lines =
       version_lines(node) + search_lines(node.libcuda, node.system.libcuda_copies);
-  const std::string pair =
-      fmt::format("libcuda {} on the module {}", node.libcuda.version, node.kernel_module_version);
+  const std::string pair = fmt::format("libcuda {} with kernel module {}", node.libcuda.version,
+                                       node.kernel_module_version);
   if (compare_versions(node.libcuda.version, node.kernel_module_version) < 0) {
     const Finding stale =
         finding("driver.compat_stale",
@@ -69,23 +69,26 @@ Finding cause_of_mismatch(const Node& node, const std::vector<Part>& parts, cons
     if (module.predates_boot) {
       return finding(
           "driver.stale_initramfs",
-          fmt::format("Driver {} was installed before this boot, and {} was loaded all the same.",
+          fmt::format("Driver {} was installed before this boot, but {} was loaded instead.",
                       module.disk_version, loaded),
           lines);
     }
     return finding("driver.reboot_needed",
-                   fmt::format("The driver on disk is {}, and {} is still loaded.",
+                   fmt::format("The driver on disk is {}, but {} is still loaded.",
                                module.disk_version, loaded),
                    lines);
   }
   if (std::ranges::count(*odd.copies, loaded, &LibraryCopy::version) > 0) {
-    return finding("driver.library_shadowed",
-                   fmt::format("A library of {} hides the one that fits the module, {}.",
-                               odd.library->version, loaded),
-                   lines + search_lines(*odd.library, *odd.copies));
+    return finding(
+        "driver.library_shadowed",
+        fmt::format(
+            "A library of version {} is found before the one that matches the kernel module, {}.",
+            odd.library->version, loaded),
+        lines + search_lines(*odd.library, *odd.copies));
   }
   const std::string summary =
-      fmt::format("The module is {}, and a library is {}.", loaded, odd.library->version);
+      fmt::format("The kernel module is version {}, but a driver library is version {}.", loaded,
+                  odd.library->version);
   const bool reboot_could_help = libraries_agree && module.disk_version.empty() &&
                                  (!module.disk_visible || !module.path.empty());
   return finding(reboot_could_help ? "driver.mismatch" : "driver.packages_mixed", summary,
@@ -102,17 +105,17 @@ std::optional<Finding> judge_firmware(const Result& result) {
         node.nvml.version == gpu.firmware)
       continue;
     return finding("driver.firmware",
-                   fmt::format("A GPU runs firmware {} under the module {}.", gpu.firmware,
+                   fmt::format("A GPU runs firmware {}, but the kernel module is {}.", gpu.firmware,
                                node.kernel_module_version),
                    {"at " + gpu.pci_bus_id});
   }
   if (module.disk_version.empty() || module.firmware.empty() ||
       std::ranges::count(module.firmware, module.disk_version) > 0)
     return std::nullopt;
-  const Finding missing =
-      finding("driver.firmware",
-              fmt::format("The firmware for the module {} is not installed.", module.disk_version),
-              {"/lib/firmware/nvidia has " + join(module.firmware, ", ")});
+  const Finding missing = finding(
+      "driver.firmware",
+      fmt::format("The firmware for kernel module {} is not installed.", module.disk_version),
+      {"/lib/firmware/nvidia has " + join(module.firmware, ", ")});
   // The proprietary module can do without it.
   return module.open && !running ? missing : with_effect(missing, Effect::warn);
 }
@@ -126,7 +129,8 @@ std::optional<Finding> judge_ptx_compiler(const Node& node) {
     return std::nullopt;
   return finding(
       "driver.ptx_compiler",
-      fmt::format("libcuda {} would load the PTX compiler of {}.", wanted, copies.front().version),
+      fmt::format("libcuda {} would load the PTX compiler of driver {}.", wanted,
+                  copies.front().version),
       {library_line("libcuda", node.libcuda), "PTX compiler: " + copy_text(copies.front())});
 }
 
@@ -141,8 +145,10 @@ Findings logged_mismatch(const Result& result) {
                          return event.kind == EventKind::api_mismatch && event.reloaded_since;
                        });
   if (is_over)
-    return {finding("driver.mismatch_logged",
-                    "Since this boot, some program has used libraries of another version.", log)};
+    return {finding(
+        "driver.mismatch_logged",
+        "Since this boot, a program has used driver libraries that do not match the kernel module.",
+        log)};
   return {finding("driver.mismatch",
                   "The driver's libraries and its kernel module are of different versions.", log)};
 }
@@ -152,8 +158,8 @@ Findings assess_consistency(const Evidence& evidence) {
   if (is_import(result.run)) return logged_mismatch(result);
   const Node& node = result.node;
   const std::string& loaded = node.kernel_module_version;
-  if (node.system.wsl) return not_applicable("Under WSL, the versions rightly differ.");
-  if (loaded.empty()) return not_applicable("The module's version cannot be read.");
+  if (node.system.wsl) return not_applicable("Under WSL, the versions are expected to differ.");
+  if (loaded.empty()) return not_applicable("The kernel module's version cannot be read.");
   Findings findings;
   std::vector<Part> parts;
   if (uses_compat(node)) {
@@ -172,8 +178,9 @@ Findings assess_consistency(const Evidence& evidence) {
       !on_disk.empty() && on_disk != loaded) {
     findings.push_back(with_effect(
         finding("driver.packages_mixed",
-                fmt::format("The next boot will load the module {} under libraries of {}.", on_disk,
-                            loaded),
+                fmt::format(
+                    "The next boot will load kernel module {}, but the libraries are version {}.",
+                    on_disk, loaded),
                 version_lines(node)),
         Effect::warn));
   } else if (auto firmware = judge_firmware(result)) {
@@ -185,9 +192,10 @@ Findings assess_consistency(const Evidence& evidence) {
   }
   if (const Strings log = log_lines(node, {EventKind::api_mismatch});
       !log.empty() && findings.empty()) {
-    const Finding logged =
-        finding("driver.mismatch_logged",
-                "Since this boot, some program has used libraries of another version.", log);
+    const Finding logged = finding(
+        "driver.mismatch_logged",
+        "Since this boot, a program has used driver libraries that do not match the kernel module.",
+        log);
     findings.push_back(cuda_works(result) ? with_effect(logged, Effect::info) : logged);
   }
   return findings;
@@ -197,10 +205,10 @@ Findings assess_consistency(const Evidence& evidence) {
 
 Descriptor consistency() {
   return gate(
-      {.purpose =
-           "The module, its file on disk, the libraries and the firmware are of one version.",
-       .method = "Compares their full versions. Which of them differs tells a pending reboot from "
-                 "mixed packages, a stray library and forward compatibility.",
+      {.purpose = "The loaded kernel module, its file on disk, the libraries and the firmware have "
+                  "the same version.",
+       .method = "Compares their full versions. Which one differs shows whether the cause is a "
+                 "pending reboot, mixed packages, a stray library or forward compatibility.",
        .blocked_by = Strings{"driver.binding", "driver.module", "driver.libraries"},
        .imports = {Content::kernel_log, Content::bug_report},
        .assess = assess_consistency});

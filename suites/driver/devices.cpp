@@ -15,9 +15,9 @@ bool lacks_uvm(const std::optional<Strings>& modules) {
 Finding missing_uvm(const Node& node) {
   const KernelModule& module = node.system.module;
   Strings lines{"/proc/modules has " + join(module.loaded.value_or(Strings{}), ", ") +
-                ", and no nvidia_uvm"};
+                ", but not nvidia_uvm"};
   const bool absent = !module.path.empty() && !module.uvm_on_disk;
-  if (absent) lines.emplace_back("its file is not beside " + module.path);
+  if (absent) lines.emplace_back("its file is not in the same folder as " + module.path);
   if (!module.loads_on_demand)
     lines.emplace_back("there is no set-uid /usr/bin/nvidia-modprobe to load it on demand");
   // "Unknown error", in the new numbering and the old.
@@ -31,9 +31,10 @@ Finding missing_uvm(const Node& node) {
                 lines),
         Effect::info);
   }
-  return finding("driver.uvm_missing",
-                 "The nvidia-uvm module is not loaded. CUDA needs it, and nvidia-smi does not.",
-                 lines);
+  return finding(
+      "driver.uvm_missing",
+      "The nvidia-uvm module is not loaded. CUDA needs it, although nvidia-smi works without it.",
+      lines);
 }
 
 bool is_gpu_node(const DeviceNode& node) {
@@ -63,13 +64,13 @@ Finding about_node(const System& system, const DeviceNode& node) {
   const Strings lines{
       fmt::format("{}: {}", node.path, node.detail.empty() ? "missing" : node.detail)};
   if (node.state == NodeState::root_only) {
-    return with_effect(
-        finding("driver.device_denied", "Only the device nodes' owner can use the GPU.", lines),
-        Effect::warn);
+    return with_effect(finding("driver.device_denied",
+                               "Only the owner of the /dev/nvidia* files can use the GPU.", lines),
+                       Effect::warn);
   }
   if (node.state == NodeState::denied) {
     const Finding denied =
-        finding("driver.device_denied", "This user may not open the device nodes.", lines);
+        finding("driver.device_denied", "This user may not open the /dev/nvidia* files.", lines);
     // A cgroup's refusal is the job's matter, not the node's.
     return contains(node.detail, "not permitted") ? with_effect(denied, Effect::error) : denied;
   }
@@ -77,7 +78,7 @@ Finding about_node(const System& system, const DeviceNode& node) {
     return finding("driver.container_without_gpu",
                    "The container was started without the host's driver.", lines);
   }
-  return finding("driver.device_node", "A device node is missing or out of date.", lines);
+  return finding("driver.device_node", "A /dev/nvidia* file is missing or out of date.", lines);
 }
 
 Findings assess_devices(const Evidence& evidence) {
@@ -95,8 +96,8 @@ Findings assess_devices(const Evidence& evidence) {
              !system.module.loads_on_demand && system.container.empty()) {
     findings.push_back(
         with_effect(finding("driver.uvm_missing",
-                            "The nvidia-uvm module was not loaded until this check loaded it, as "
-                            "only root can here.",
+                            "The nvidia-uvm module was not loaded until this check loaded it. On "
+                            "this node only root can load it.",
                             {"there is no set-uid /usr/bin/nvidia-modprobe to load it on demand"}),
                     Effect::warn));
   }
@@ -107,9 +108,9 @@ Findings assess_devices(const Evidence& evidence) {
 }  // namespace
 
 Descriptor devices() {
-  return gate({.purpose = "nvidia-uvm is loaded, and the device nodes can be opened.",
-               .method = "Reads /proc/modules, and each node's mode and number. What "
-                         "nvidia-modprobe will make on demand is no fault.",
+  return gate({.purpose = "nvidia-uvm is loaded, and the /dev/nvidia* files can be opened.",
+               .method = "Reads /proc/modules, and each device file's permissions and number. "
+                         "Anything that nvidia-modprobe will create on demand is not a fault.",
                .blocked_by = Strings{"driver.binding", "driver.module"},
                .assess = assess_devices});
 }

@@ -48,7 +48,7 @@ Findings assess_fabric_manager(const Evidence& evidence) {
   const std::string sign = sign_of_switches(evidence);
   if (is_import(evidence.result.run) && !refusals.empty())
     return {finding("driver.fabric_manager_mismatch",
-                    "Fabric Manager is of another version than the driver.", refusals)};
+                    "Fabric Manager's version does not match the driver's.", refusals)};
   if (is_import(evidence.result.run) && !node.system.bus_visible)
     return unseen("The imported files do not show the PCI bus.");
   if (sign.empty() && refusals.empty()) return not_applicable("This node manages no NVSwitch.");
@@ -57,10 +57,10 @@ Findings assess_fabric_manager(const Evidence& evidence) {
   // If it fits the module on disk, the reboot that driver.consistency asks for fixes this too.
   if (!manager.version.empty() && !driver.empty() && manager.version != driver &&
       manager.version != node.system.module.disk_version) {
-    const Finding differs =
-        finding("driver.fabric_manager_mismatch",
-                fmt::format("Fabric Manager is {}, and the driver is {}.", manager.version, driver),
-                Strings{"its version is from " + manager.source} + refusals);
+    const Finding differs = finding(
+        "driver.fabric_manager_mismatch",
+        fmt::format("Fabric Manager is version {}, but the driver is {}.", manager.version, driver),
+        Strings{"its version is from " + manager.source} + refusals);
     // The one that still runs is the old one.
     return {works ? with_effect(differs, Effect::warn) : differs};
   }
@@ -68,11 +68,11 @@ Findings assess_fabric_manager(const Evidence& evidence) {
   if (!manager.running) return unseen("The host's processes are hidden.");
   if (!works)
     return {finding("driver.fabric_not_ready",
-                    "Fabric Manager is not running, and CUDA waits for it.",
+                    "Fabric Manager is not running, and CUDA cannot start without it.",
                     Strings{sign} + refusals)};
   const Finding stopped = finding("driver.fabric_not_ready",
-                                  "Fabric Manager has stopped. CUDA starts, but NCCL's use of the "
-                                  "switches and any recovery need it.",
+                                  "Fabric Manager has stopped. CUDA starts, but NCCL needs it to "
+                                  "use the NVSwitches, and so does recovery from a fault.",
                                   {sign});
   // With no package and no sight of the processes, it may run in a container of its own.
   const bool is_certain = !manager.version.empty() || node.system.profiling.users;

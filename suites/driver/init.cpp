@@ -42,7 +42,7 @@ Finding refused_gpu(const std::string& index, int code) {
     case 16:
       return finding("health.reset_required", "The driver says that the GPU needs a reset.", lines);
     default:
-      return finding("driver.adapter_failed", "The driver cannot start a GPU.", lines);
+      return finding("driver.adapter_failed", "The driver cannot initialise a GPU.", lines);
   }
 }
 
@@ -58,8 +58,9 @@ Finding from_nvidia_smi(const Result& result) {
     return finding("driver.mismatch", "NVML and the kernel module are of different versions.",
                    lines);
   if (says("insufficient permissions") || says("blocked by the operating system"))
-    return with_effect(finding("driver.device_denied", "nvidia-smi was kept from the GPUs.", lines),
-                       Effect::error);
+    return with_effect(
+        finding("driver.device_denied", "nvidia-smi was denied access to the GPUs.", lines),
+        Effect::error);
   if (says("no devices were found"))
     return finding("driver.no_gpu", "nvidia-smi finds no GPU.", lines);
   if ((says("couldn't communicate") || says("not loaded")) && !is_module_loaded(result))
@@ -98,7 +99,8 @@ Findings assess_init(const Evidence& evidence) {
     return {failed_start(evidence, node.libcuda.init_code.value_or(-1))};
   if (cuda_works(evidence.result)) return {};
   if (node.libcuda.error.empty()) return {no_gpu(node, what_exists(node))};
-  return {finding("driver.init_failed", "CUDA starts, but cannot describe its GPUs.",
+  return {finding("driver.init_failed",
+                  "CUDA starts, but cannot report the properties of its GPUs.",
                   {node.libcuda.error})};
 }
 

@@ -43,8 +43,8 @@ std::string deliberate_cause(const Result& result, bool driver_shows_them) {
   if (const auto value = variable("NVIDIA_VISIBLE_DEVICES", node.environment); !value.empty())
     return value == "all" ? "" : "NVIDIA_VISIBLE_DEVICES=" + value;
   if (std::ranges::count(node.system.device_nodes, NodeState::denied, &DeviceNode::state) > 0)
-    return "this process may not open their device nodes";
-  return node.system.container.empty() ? "" : "this container was given only some";
+    return "this process may not open their /dev/nvidia* files";
+  return node.system.container.empty() ? "" : "this container was given only some of the GPUs";
 }
 
 std::optional<Finding> unseen_gpus(const Result& result) {
@@ -54,7 +54,7 @@ std::optional<Finding> unseen_gpus(const Result& result) {
       result.node.driver_gpus,
       [&](const DriverGpu& gpu) { return std::ranges::count(unseen, gpu.bus_id) > 0; });
   Finding found = finding("inventory.gpus_unseen",
-                          fmt::format("CUDA does not see {} of the PCI bus, which went unchecked.",
+                          fmt::format("CUDA does not see {} on the PCI bus, which went untested.",
                                       count_text(unseen.size(), "GPU")),
                           {join(unseen, ", ")});
   if (const std::string cause = deliberate_cause(result, driver_shows_them); !cause.empty()) {
@@ -63,10 +63,11 @@ std::optional<Finding> unseen_gpus(const Result& result) {
   }
   if (!driver_shows_them) return found;
   if (std::ranges::any_of(result.gpus, &Gpu::mig)) {
-    found.evidence.emplace_back("before R570, CUDA hides whole GPUs beside a MIG instance");
+    found.evidence.emplace_back(
+        "before driver R570, CUDA hides the GPUs without MIG when a MIG instance is visible");
     return with_effect(found, result.run.command.empty() ? Effect::skip : Effect::info);
   }
-  found.evidence.emplace_back("NVML lists them, and nothing hides them");
+  found.evidence.emplace_back("NVML lists them, and no setting hides them");
   return with_effect(found, Effect::fail);
 }
 
@@ -91,7 +92,9 @@ Findings assess_inventory(const Evidence& evidence) {
   }
   Findings findings = against_order(evidence);
   if (!policy.gpu_count) {
-    findings.push_back(finding("inventory.count_unchecked", "The GPU count was not checked."));
+    findings.push_back(
+        finding("inventory.count_unchecked",
+                "The GPU count was not checked, because no expected count was given."));
   } else if (!has_gpu_count(result, *policy.gpu_count)) {
     findings.push_back(
         finding("inventory.gpu_count",
@@ -105,8 +108,10 @@ Findings assess_inventory(const Evidence& evidence) {
   const auto others = gpus_where(
       result, [&](const Gpu& gpu) { return !gpu.name.empty() && !is_model(gpu, model); });
   if (!others.empty()) {
-    findings.push_back(
-        finding("inventory.gpu_model", fmt::format("The policy expects \"{}\".", model), others));
+    findings.push_back(finding(
+        "inventory.gpu_model",
+        fmt::format("The GPU model does not match the policy, which expects \"{}\".", model),
+        others));
   }
   const auto wrong_ecc = gpus_where(result, [&](const Gpu& gpu) {
     return gpu.described_by != Describer::files && gpu.ecc != policy.ecc.value_or(gpu.ecc);
@@ -137,8 +142,8 @@ Findings assess_inventory(const Evidence& evidence) {
 Descriptor inventory() {
   return {.purpose = "The GPUs are those that the site expects.",
           .method =
-              "Holds their number, model and ECC mode against the policy and the PCI bus, and the "
-              "node against the policy's order.",
+              "Compares their number, model and ECC mode with the policy and the PCI bus, and the "
+              "node with the order in the policy's `expect`.",
           .level = Level::quick,
           .execution = {.gate = true, .per_node = true},
           .imports = {Content::nvidia_smi, Content::nvidia_smi_error, Content::kernel_log,

@@ -17,7 +17,8 @@ Finding missing_libcuda(const Node& node) {
   }
   for (const LibraryCopy& copy : system.libcuda_unreachable) {
     if (copy.stub || copy.damaged || contains(copy.real_path, "compat")) continue;
-    return finding("driver.not_on_path", "libcuda is installed where the loader does not look.",
+    return finding("driver.not_on_path",
+                   "libcuda is installed, but not on the loader's search path.",
                    lines + Strings{"there is " + copy_text(copy)});
   }
   if (node.pci_gpus.empty() && node.kernel_module_version.empty() && !system.wsl) {
@@ -38,10 +39,10 @@ Finding stub_libcuda(const Node& node) {
   Strings lines = Strings{library_line("libcuda", node.libcuda)} +
                   search_lines(node.libcuda, node.system.libcuda_copies);
   if (std::ranges::all_of(node.system.libcuda_copies, &LibraryCopy::stub)) {
-    lines.emplace_back("no real libcuda lies behind it on the loader's path");
+    lines.emplace_back("there is no real libcuda later on the loader's path");
   }
   return finding("driver.stub",
-                 node.libcuda.path + " is the toolkit's stub, which only serves for linking.",
+                 node.libcuda.path + " is the CUDA toolkit's stub, which is only for linking.",
                  lines);
 }
 
@@ -79,12 +80,12 @@ Findings assess_libraries(const Evidence& evidence) {
     for (const LibraryCopy& copy : node.system.libcuda_unreachable)
       lines.push_back("there is also " + copy_text(copy));
     return {finding("driver.wsl_shadowed",
-                    "A Linux driver's libcuda hides the one that WSL supplies.", lines)};
+                    "A Linux driver's libcuda is found before the one that WSL supplies.", lines)};
   }
   Findings findings = assess_nvml(evidence.result);
   if (const auto& stubs = node.system.unversioned_stubs; findings.empty() && !stubs.empty())
     findings.push_back(finding("driver.stub_on_path",
-                               "The toolkit's stubs are on the loader's path.",
+                               "The CUDA toolkit's stub libraries are on the loader's path.",
                                {copy_text(stubs.front())}));
   return findings;
 }
@@ -100,9 +101,9 @@ std::string note_libraries(const Evidence& evidence) {
 }  // namespace
 
 Descriptor libraries() {
-  return gate({.purpose = "The driver's libcuda and NVML load, and are real.",
+  return gate({.purpose = "The driver's libcuda and NVML load, and are not stubs.",
                .method = "Loads both as any program would, and follows the loader's search order "
-                         "to tell what brought each in and what it hides.",
+                         "to show why each was chosen and which other copies it shadows.",
                .blocked_by = Strings{"driver.binding", "driver.module"},
                .assess = assess_libraries,
                .note = note_libraries});

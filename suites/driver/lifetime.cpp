@@ -49,7 +49,7 @@ Findings assess_lifetime(const Evidence& evidence) {
   for (const Branch& each : driver_facts().branches) {
     if ((dated ? &each != own : each.branch < number) || !has_ended(each, result.run)) continue;
     return {finding("driver.end_of_life",
-                    fmt::format("Support for the R{} branch ended {} {}.", number,
+                    fmt::format("Support for driver branch R{} ended {} {}.", number,
                                 dated ? "in" : "by", each.ends),
                     choices(result))};
   }
@@ -66,14 +66,15 @@ std::string note_lifetime(const Evidence& evidence) {
 }  // namespace
 
 Descriptor lifetime() {
-  return {
-      .purpose = "The driver's branch still gets fixes.",
-      .method = "Holds the run's date against NVIDIA's. A branch newer than the data is no fault.",
-      .level = Level::quick,
-      .execution = {.per_node = true},
-      .imports = {Content::bug_report},
-      .assess = assess_lifetime,
-      .note = note_lifetime};
+  return {.purpose = "The driver's branch still gets fixes.",
+          .method =
+              "Compares the run's date with NVIDIA's end-of-life dates. A branch that is newer "
+              "than gpuvet's list is not a fault.",
+          .level = Level::quick,
+          .execution = {.per_node = true},
+          .imports = {Content::bug_report},
+          .assess = assess_lifetime,
+          .note = note_lifetime};
 }
 
 }  // namespace gpuvet::driver

@@ -62,9 +62,11 @@ std::optional<Finding> unreached_parts(const Evidence& evidence) {
   const bool was_given_some = result.node.environment.contains("CUDA_VISIBLE_DEVICES") ||
                               !result.node.system.container.empty();
   if (lacks_instances && !was_given_some && result.run.command.empty())
-    return finding("driver.mig_untested", "CUDA does not reach every MIG instance.", lines);
+    return finding("driver.mig_untested",
+                   "CUDA cannot see every MIG instance, so some were not tested.", lines);
   return finding("driver.mig_partial",
-                 "Under MIG, only the SMs and the memory of these instances are reached.", lines);
+                 "MIG is on, so only the SMs and the memory of these instances can be tested.",
+                 lines);
 }
 
 Findings assess_mig(const Evidence& evidence) {
@@ -79,7 +81,7 @@ Findings assess_mig(const Evidence& evidence) {
 }  // namespace
 
 Descriptor mig() {
-  return gate({.purpose = "Each GPU in MIG mode has instances, and CUDA reaches all of them.",
+  return gate({.purpose = "Each GPU in MIG mode has instances, and CUDA sees all of them.",
                .method = "Asks NVML for each GPU's MIG mode and instances, and adds up the SMs and "
                          "the memory that CUDA shows of them.",
                .imports = {Content::nvidia_smi},

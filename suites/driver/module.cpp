@@ -47,11 +47,13 @@ Finding why_not_loaded(const Node& node) {
   if (module.secure_boot && (module.is_signed == false || !rejections.empty())) {
     lines.emplace_back(module.is_signed == true ? "it is signed, with a key that is not enrolled"
                                                 : "no signature was found on it");
-    return finding("driver.secure_boot", "Secure Boot keeps the kernel from loading the module.",
+    return finding("driver.secure_boot",
+                   "Secure Boot keeps the kernel from loading the NVIDIA module.",
                    lines + rejections);
   }
   if (!module.barred_by.empty()) {
-    return finding("driver.module_barred", "The module is kept from loading.",
+    return finding("driver.module_barred",
+                   "The system's configuration blocks the NVIDIA module from loading.",
                    lines + Strings{module.barred_by});
   }
   if (const Strings signs = signs_of_old_gpu(node); !signs.empty()) {
@@ -59,7 +61,8 @@ Finding why_not_loaded(const Node& node) {
                    lines + signs);
   }
   if (const Strings log = log_lines(node, {EventKind::probe_not_called}); !log.empty()) {
-    return finding("driver.nouveau", "Another driver took the GPUs before NVIDIA's could.", log);
+    return finding("driver.nouveau",
+                   "Another driver claimed the GPUs before NVIDIA's driver could.", log);
   }
   if (!log_lines(node, {EventKind::off_the_bus}).empty()) return lost_gpu(node, {});
   if (module.secure_boot)
@@ -71,7 +74,7 @@ Finding why_not_loaded(const Node& node) {
 Findings assess_module(const Evidence& evidence) {
   const Node& node = evidence.result.node;
   const KernelModule& module = node.system.module;
-  if (node.system.wsl) return not_applicable("Under WSL, the module is Windows's.");
+  if (node.system.wsl) return not_applicable("Under WSL, Windows provides the kernel driver.");
   if (!is_module_loaded(evidence.result)) {
     // A part of a log may have a cause of that, but cannot show that it is so.
     if (is_import(evidence.result.run) && !module.loaded) {
@@ -83,7 +86,7 @@ Findings assess_module(const Evidence& evidence) {
     }
     // Without a GPU it cannot load, and the later checks say what else there is.
     if (node.system.bus_gpus.empty() && !is_from_files(evidence.result.run))
-      return not_applicable("There is no GPU for a module.");
+      return not_applicable("There is no GPU, so no kernel module is needed.");
     return {why_not_loaded(node)};
   }
   // A module that was never on this disk came from a driver container, as Kubernetes has them.

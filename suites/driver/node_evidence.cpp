@@ -33,7 +33,7 @@ Strings search_lines(const Library& loaded, const std::vector<LibraryCopy>& copi
     if (copy.real_path == loaded.real_path) {
       lines.push_back(fmt::format("{} comes from {}", copy.path, copy.source));
     } else if (!copy.stub && !copy.damaged) {
-      lines.push_back("it hides " + copy_text(copy));
+      lines.push_back("it shadows " + copy_text(copy));
     }
   }
   return lines;
@@ -81,8 +81,8 @@ Finding fabric_not_ready(const Evidence& evidence, std::string summary, Strings 
         return KnownModel(gpu, evidence.policy)[&GpuModel::switches] == Switches::in_rack;
       })) {
     found.fix =
-        "In this rack Fabric Manager runs on the NVLink switch trays, and not on this node. Check "
-        "it there, and that this tray is in a partition.";
+        "In this rack Fabric Manager runs on the NVLink switch trays, not on this node. Check it "
+        "there, and check that this tray is in an NVLink partition.";
     found.action = "inspect";
   }
   return found;
@@ -118,8 +118,8 @@ std::optional<Finding> unassigned_bars(const Node& node) {
   }
   if (bus_ids.empty()) return std::nullopt;
   return finding("host.bar_unassigned",
-                 fmt::format("No address space was given to {} of {}.", fmt::join(names, " and "),
-                             fmt::join(bus_ids, ", ")),
+                 fmt::format("No PCI address space was assigned to {} of {}.",
+                             fmt::join(names, " and "), fmt::join(bus_ids, ", ")),
                  lines);
 }
 

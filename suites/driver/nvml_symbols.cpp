@@ -18,7 +18,7 @@ bool lacks(const Node& node, const std::string& name) {
          compare_versions(node.nvml.version, symbol->first_driver) < 0;
 }
 
-Strings gaps_and_fits(const Node& node) {
+Strings missing_functions_text(const Node& node) {
   Strings fitting;
   for (const NvmlBinding& each : driver_facts().nvml_bindings) {
     if (!lacks(node, each.needs)) {
@@ -26,10 +26,10 @@ Strings gaps_and_fits(const Node& node) {
                                     each.last.empty() ? "and later" : "to " + each.last));
     }
   }
-  Strings lines{"releases that fit: " + join(fitting, "; ")};
+  Strings lines{"releases that work with this driver: " + join(fitting, "; ")};
   for (const NvmlSymbol& symbol : driver_facts().nvml_symbols) {
     if (lacks(node, symbol.name))
-      lines.push_back(fmt::format("it lacks {}, first in {}", symbol.name, symbol.first_driver));
+      lines.push_back(fmt::format("it lacks {}, added in {}", symbol.name, symbol.first_driver));
   }
   return lines;
 }
@@ -37,7 +37,7 @@ Strings gaps_and_fits(const Node& node) {
 Findings assess_nvml_symbols(const Evidence& evidence) {
   const Node& node = evidence.result.node;
   if (!node.system.nvml_lacks && node.nvml.version.empty())
-    return not_applicable("There is no NVML to look at.");
+    return not_applicable("No NVML library was found.");
   if (std::ranges::none_of(driver_facts().nvml_bindings,
                            [&](const NvmlBinding& each) { return lacks(node, each.needs); }))
     return {};
@@ -45,7 +45,7 @@ Findings assess_nvml_symbols(const Evidence& evidence) {
                   fmt::format("{} lacks functions that newer Python bindings call; they fail with "
                               "\"Function Not Found\".",
                               trim("NVML " + node.nvml.version)),
-                  gaps_and_fits(node))};
+                  missing_functions_text(node))};
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ std::optional<Finding> judge_binding(const Node& node, const std::string& bindin
       continue;
     return finding("app.binding_too_new",
                    fmt::format("{} calls {}, which this driver lacks.", binding, each.needs),
-                   gaps_and_fits(node));
+                   missing_functions_text(node));
   }
   return std::nullopt;
 }

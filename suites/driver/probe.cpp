@@ -19,13 +19,14 @@ Findings assess_probe(const Evidence& evidence) {
 }  // namespace
 
 Descriptor probe() {
-  return gate({.purpose = "The facts can be gathered, and the driver does not hang.",
-               .method = "The driver and its files are asked in other processes, a step at a time, "
-                         "and each step has a deadline.",
-               .always_blocks = true,
-               .imports = {Content::nvidia_smi, Content::nvidia_smi_error, Content::kernel_log,
-                           Content::bug_report, Content::tests},
-               .assess = assess_probe});
+  return gate(
+      {.purpose = "The node's system information can be read, and the driver does not hang.",
+       .method = "Queries the driver and reads its files in separate processes, one step at a "
+                 "time, with a timeout on each step.",
+       .always_blocks = true,
+       .imports = {Content::nvidia_smi, Content::nvidia_smi_error, Content::kernel_log,
+                   Content::bug_report, Content::tests},
+       .assess = assess_probe});
 }
 
 }  // namespace gpuvet::driver

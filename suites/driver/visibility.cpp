@@ -26,23 +26,25 @@ Findings assess_variable(const Evidence& evidence) {
   }
   const Strings lines{fmt::format("CUDA_VISIBLE_DEVICES='{}'", setting->second)};
   if (good == 0)
-    return {finding("driver.gpus_hidden", "CUDA_VISIBLE_DEVICES leaves CUDA no GPU.", lines)};
+    return {
+        finding("driver.gpus_hidden", "CUDA_VISIBLE_DEVICES hides every GPU from CUDA.", lines)};
   if (good >= entries.size() || entries[good].empty() || entries[good] == "-1" ||
       contains(setting->second, "MIG-"))
     return {};
-  return {finding("driver.visible_devices",
-                  fmt::format("CUDA ignores CUDA_VISIBLE_DEVICES from '{}' on.", entries[good]),
-                  lines)};
+  return {finding(
+      "driver.visible_devices",
+      fmt::format("CUDA ignores the entry '{}' of CUDA_VISIBLE_DEVICES, and every entry after it.",
+                  entries[good]),
+      lines)};
 }
 
 }  // namespace
 
 Descriptor visibility() {
-  return gate(
-      {.purpose = "CUDA_VISIBLE_DEVICES, if set, names GPUs that exist.",
-       .method =
-           "Holds each entry against the GPUs. CUDA silently drops a wrong one and all after it.",
-       .assess = assess_variable});
+  return gate({.purpose = "CUDA_VISIBLE_DEVICES, if set, names GPUs that exist.",
+               .method = "Compares each entry with the GPUs. CUDA silently ignores an invalid "
+                         "entry and all entries after it.",
+               .assess = assess_variable});
 }
 
 }  // namespace gpuvet::driver

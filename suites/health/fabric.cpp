@@ -30,12 +30,12 @@ std::string misconfiguration(std::int64_t number) {
                               "the chassis's serial number is wrong",
                               "it has no partition",
                               "too few NVLinks are up",
-                              "the GPU's firmware does not fit",
+                              "the GPU's firmware is incompatible",
                               "the tray's location is wrong",
                               "the GPU's state is invalid"};
   const auto index = static_cast<std::size_t>(number - 2);
-  return index < causes.size() ? fmt::format("it is configured wrongly: {}", causes.at(index))
-                               : "it is configured wrongly";
+  return index < causes.size() ? fmt::format("it is misconfigured: {}", causes.at(index))
+                               : "it is misconfigured";
 }
 
 std::optional<Finding> ill_health(const Gpu& gpu, const Readings& values) {

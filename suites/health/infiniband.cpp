@@ -33,8 +33,8 @@ std::string slowness(const InfinibandPort& port, const Ports& ports) {
   if (port.gigabits == 0 ||
       (port.gigabits >= best && port.lanes != 1 && port.gigabits > fallback_gigabits))
     return {};
-  return fmt::format("{} runs at {} Gb/s, {}X; the best of its model here at {}", port.name,
-                     port.gigabits, port.lanes, best);
+  return fmt::format("{} runs at {} Gb/s, {}X; the fastest port of that model here runs at {} Gb/s",
+                     port.name, port.gigabits, port.lanes, best);
 }
 
 Findings assess_infiniband(const Evidence& evidence) {
@@ -73,10 +73,10 @@ Findings assess_infiniband(const Evidence& evidence) {
 }  // namespace
 
 Descriptor infiniband() {
-  return {.purpose = "The InfiniBand ports are up, steady and at their full rate.",
+  return {.purpose = "The InfiniBand ports are up, stable and at their full rate.",
           .method =
-              "Reads each port's state, rate and error counters in sysfs, and holds it against the "
-              "other ports of its model. A RoCE port must be up if most of those are.",
+              "Reads each port's state, rate and error counters in sysfs, and compares it with the "
+              "other ports of that model. A RoCE port must be up if most of those are.",
           .level = Level::quick,
           .execution = {.per_node = true},
           .assess = assess_infiniband};

@@ -17,8 +17,8 @@ Findings judge_ecc(const Evidence& evidence, const Readings& values) {
       identity(evidence.gpu),
       fmt::format("since the driver loaded: {} corrected, {} uncorrected",
                   values.most(ecc_corrected), values.most(ecc_uncorrected)),
-      fmt::format("in its life: {} corrected, {} uncorrected", values.most(ecc_lifetime_corrected),
-                  values.most(ecc_lifetime_uncorrected))};
+      fmt::format("over the GPU's lifetime: {} corrected, {} uncorrected",
+                  values.most(ecc_lifetime_corrected), values.most(ecc_lifetime_uncorrected))};
   if (values.most(sram_threshold_exceeded) > 0) {
     return {finding("health.sram_failing", "The GPU has had more SRAM errors than NVIDIA allows.",
                     lines)};
@@ -29,15 +29,17 @@ Findings judge_ecc(const Evidence& evidence, const Readings& values) {
         std::max({values.growth(recent), values.growth(lifetime), std::int64_t{0}}));
   };
   if (const auto count = grown(ecc_uncorrected, ecc_lifetime_uncorrected); count > 0) {
-    return {finding(
-        "health.ecc_uncorrected",
-        fmt::format("The run brought {}.", count_text(count, "uncorrected memory error")), lines)};
+    return {finding("health.ecc_uncorrected",
+                    fmt::format("The GPU had {} during the run.",
+                                count_text(count, "uncorrected memory error")),
+                    lines)};
   }
   if (const auto count = grown(ecc_corrected, ecc_lifetime_corrected);
       count > 0 && !limits_of(evidence).corrected_errors) {
-    return {finding("health.ecc_corrected",
-                    fmt::format("The run brought {}.", count_text(count, "corrected memory error")),
-                    lines)};
+    return {finding(
+        "health.ecc_corrected",
+        fmt::format("The GPU had {} during the run.", count_text(count, "corrected memory error")),
+        lines)};
   }
   if (values.most(ecc_uncorrected) == 0) return {};
   return {finding("health.ecc_earlier",
@@ -66,8 +68,8 @@ Findings judge_remapping(const Evidence& evidence, const Readings& values) {
     return {finding("health.remap_failed", "Faulty memory could not be remapped.", lines)};
   }
   if (values.most(pages_single_bit) + values.most(pages_double_bit) > most_retired_pages) {
-    return {
-        finding("health.remap_failed", "The GPU has retired all the pages that it can.", lines)};
+    return {finding("health.remap_failed", "The GPU has reached its limit of retired memory pages.",
+                    lines)};
   }
   if (values.most(rows_pending) + values.most(pages_pending) + values.most(repair_pending) == 0)
     return {};
@@ -97,7 +99,7 @@ Findings judge_remapping_and_limit(const Evidence& evidence, const Readings& val
       over_limit(evidence,
                  values.most(rows_corrected) + values.most(rows_uncorrected) +
                      values.most(pages_single_bit) + values.most(pages_double_bit),
-                 limits_of(evidence).remapped_rows, "rows or pages taken out of use");
+                 limits_of(evidence).remapped_rows, "remapped rows or retired pages");
   std::ranges::move(judge_remapping(evidence, values), std::back_inserter(findings));
   return findings;
 }
@@ -121,23 +123,23 @@ Findings judge_recovery(const Evidence& evidence, const Readings& values) {
 }  // namespace
 
 Descriptor ecc() {
-  return of_readings({.purpose = "No memory error occurs during the run.",
-                      .method = "Reads the ECC counters before the measurements and after them. "
-                                "Only growth counts, and the flag for too many SRAM errors.",
-                      .note = [](const Evidence& seen) -> std::string {
-                        if (!Readings(seen.gpu).has(ecc_corrected)) return {};
-                        return seen.gpu.health_after ? "read before and after the run"
-                                                     : "one reading; growth shows only in a run";
-                      }},
-                     {ecc_corrected, ecc_uncorrected, sram_threshold_exceeded},
-                     judge_ecc_and_limit);
+  return of_readings(
+      {.purpose = "No memory error occurs during the run.",
+       .method = "Reads the ECC counters before and after the measurements. Only an increase "
+                 "counts, as does the flag for too many SRAM errors.",
+       .note = [](const Evidence& seen) -> std::string {
+         if (!Readings(seen.gpu).has(ecc_corrected)) return {};
+         return seen.gpu.health_after ? "read before and after the run"
+                                      : "read once; `gpuvet run` looks for new errors";
+       }},
+      {ecc_corrected, ecc_uncorrected, sram_threshold_exceeded}, judge_ecc_and_limit);
 }
 
 Descriptor row_remapping() {
   return of_readings(
       {.purpose = "Faulty memory has been taken out of use.",
-       .method = "Reads the remapped rows, or before Ampere the retired pages. A count alone is no "
-                 "fault; a remap that is pending or has failed is.",
+       .method = "Reads the remapped rows, or before Ampere the retired pages. A count alone is "
+                 "not a fault, but a pending or failed remap is.",
        .note = [](const Evidence& seen) { return retirements(Readings(seen.gpu)); }},
       {rows_pending, rows_failed, pages_single_bit, pages_double_bit, pages_pending, unrepairable},
       judge_remapping_and_limit);
@@ -145,12 +147,12 @@ Descriptor row_remapping() {
 
 Descriptor inforom() {
   return of_readings(
-      {.purpose = "The GPU's infoROM is intact.", .method = "Has NVML verify its checksum."},
+      {.purpose = "The GPU's infoROM is intact.", .method = "Asks NVML to verify its checksum."},
       {inforom_corrupt}, judge_inforom);
 }
 
 Descriptor recovery() {
-  return of_readings({.purpose = "The driver asks for no reset or reboot.",
+  return of_readings({.purpose = "The driver does not request a GPU reset or a reboot.",
                       .method = "Reads NVML's recovery action, which drivers have from R565."},
                      {recovery_action}, judge_recovery);
 }

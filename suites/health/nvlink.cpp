@@ -47,9 +47,9 @@ DueLinks due_links(const Evidence& evidence, const Readings& values) {
   const bool is_stated =
       model.is_corrected(&GpuModel::nvlink_use) || model.is_corrected(&GpuModel::nvlinks);
   DueLinks of_model{.count = model[&GpuModel::nvlinks],
-                    .source = is_stated ? "the policy expects" : "its model has"};
+                    .source = is_stated ? "the policy expects" : "this model has"};
   DueLinks of_siblings{.count = std::ranges::max(active_links_of_model(evidence)),
-                       .source = "the best of its model here has"};
+                       .source = "another GPU of that model here has"};
 
   const std::int64_t active = values.least(nvlinks_active);
   const std::size_t cards = cards_of(result.node, result.gpus).size();
@@ -63,7 +63,7 @@ DueLinks due_links(const Evidence& evidence, const Readings& values) {
     if (of_model.count > 0) return of_model;
     if (active < of_siblings.count) return of_siblings;
     // Some models leave links unused.
-    const DueLinks own{.count = values.most(nvlinks), .source = "it has"};
+    const DueLinks own{.count = values.most(nvlinks), .source = "the GPU has"};
     return active == 0 ? own : warning(own);
   }
   if (use == NvlinkUse::required && cards > 1 &&
@@ -90,7 +90,7 @@ Finding links_down(const Evidence& evidence, std::int64_t active, const DueLinks
                        due.effect);
   }
   const bool switched = has_nvswitches(evidence.result, evidence.policy, evidence.gpu);
-  const char* summary = switched ? "Every GPU has NVLinks down, as when one NVSwitch is out."
+  const char* summary = switched ? "Every GPU has NVLinks down, which suggests a failed NVSwitch."
                                  : "Every GPU has NVLinks down.";
   if (std::ranges::max(all) == 0) summary = "Every NVLink of every GPU is down.";
   Finding found = finding("health.nvlink_down", summary, {count});
@@ -101,7 +101,7 @@ Finding links_down(const Evidence& evidence, std::int64_t active, const DueLinks
     found.action = "inspect";
   } else if (due.effect == Effect::fail) {
     found.fix =
-        R"(Look at Fabric Manager's log and at NVreg_NvLinkDisable, and power-cycle the node. If it stays, have the board serviced. If it is sold without NVLink, say so under "models" in the policy.)";
+        R"(Look at Fabric Manager's log and at NVreg_NvLinkDisable, and power-cycle the node. If the links stay down, have the board serviced. If this model is sold without NVLink, say so under "models" in the policy.)";
     found.action = "reboot";
   }
   return with_effect(found, due.effect);
@@ -110,9 +110,10 @@ Finding links_down(const Evidence& evidence, std::int64_t active, const DueLinks
 Findings without_links(const Evidence& evidence, const Readings& values) {
   const KnownModel model(evidence.gpu, evidence.policy);
   if (model[&GpuModel::nvlink_use] == NvlinkUse::required)
-    return driver::unseen(evidence.gpu.described_by == Describer::report
-                              ? "A report does not list NVLinks."
-                              : "Its NVLinks are hidden, as when it is passed through alone.");
+    return driver::unseen(
+        evidence.gpu.described_by == Describer::report
+            ? "The imported report does not list NVLinks."
+            : "The GPU's NVLinks are hidden, as when a single GPU is passed through to a VM.");
   return not_applicable(values.has(nvlinks_active) ? "The card has no NVLink bridge."
                                                    : "The GPU does not report this.");
 }
@@ -151,7 +152,7 @@ Findings judge_nvlink(const Evidence& evidence, const Readings& values) {
 /// It goes ahead without readings, since a GPU whose links are all down may give none.
 Findings assess_nvlink(const Evidence& evidence) {
   Findings findings = judge_nvlink(evidence, Readings(evidence.gpu));
-  add_gaps(findings, evidence, {nvlinks_active});
+  add_unreadable(findings, evidence, {nvlinks_active});
   return findings;
 }
 
@@ -177,8 +178,8 @@ Findings judge_c2c(const Evidence& evidence, const Readings& values) {
 Descriptor nvlink() {
   return {.purpose = "The GPU's NVLinks are up, and stay up.",
           .method =
-              "Counts the active links, and holds them against the policy, the model catalogue and "
-              "the other GPUs of its model. A card with no bridge is no fault.",
+              "Counts the active links, and compares them with the policy, the model catalogue and "
+              "the other GPUs of that model. A card with no NVLink bridge is not a fault.",
           .level = Level::quick,
           .always_counts = true,
           .imports = {Content::nvidia_smi},

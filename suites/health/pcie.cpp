@@ -21,14 +21,14 @@ std::optional<Finding> narrower_than_siblings(const Evidence& evidence) {
   }
   if (own < best) {
     return with_effect(
-        finding(
-            "link.degraded",
-            fmt::format("The link has {} lanes, where other GPUs of its model have {}.", own, best),
-            {identity(gpu)}),
+        finding("link.degraded",
+                fmt::format("The PCIe link has {} lanes, but the other GPUs of that model have {}.",
+                            own, best),
+                {identity(gpu)}),
         Effect::warn);
   }
   return with_effect(
-      finding("link.below_gpu", fmt::format("The link has {} lanes; the GPU supports {}.", own,
+      finding("link.below_gpu", fmt::format("The PCIe link has {} lanes; the GPU supports {}.", own,
                                             gpu.pci_path.front().width)),
       Effect::info);
 }
@@ -45,19 +45,19 @@ void judge_width(Findings& findings, const Evidence& evidence, std::vector<int> 
   for (std::size_t hop = 0; hop < widths.size() && (2 * hop) + 1 < path.size(); ++hop) {
     const int supported = std::min(path[2 * hop].width, path[(2 * hop) + 1].width);
     if (widths[hop] == 0 || widths[hop] >= supported || widths[hop] == wanted) continue;
-    findings.push_back(
-        with_effect(finding("link.degraded",
-                            fmt::format("The link above {} has {} lanes; both ends support {}.",
-                                        path[2 * hop].bus_id, widths[hop], supported),
-                            {"`gpuvet run --only bandwidth.pcie_link` reads it under load"}),
-                    Effect::warn));
+    findings.push_back(with_effect(
+        finding("link.degraded",
+                fmt::format("The PCIe link upstream of {} has {} lanes; both ends support {}.",
+                            path[2 * hop].bus_id, widths[hop], supported),
+                {"`gpuvet run --only bandwidth.pcie_link` reads it under load"}),
+        Effect::warn));
     return;
   }
   if (auto narrow = narrower_than_siblings(evidence)) findings.push_back(std::move(*narrow));
   if (!widths.empty() && widths.front() > 0 && widths.front() < wanted) {
     findings.push_back(finding(
         "link.below_policy",
-        fmt::format("The link has {} lanes; the policy expects {}.", widths.front(), wanted)));
+        fmt::format("The PCIe link has {} lanes; the policy expects {}.", widths.front(), wanted)));
   }
 }
 
@@ -68,7 +68,7 @@ Findings assess_pcie(const Evidence& evidence) {
   if (auto errors = pcie_errors(evidence)) findings.push_back(std::move(*errors));
   // A run reads the link under load instead.
   if (!evidence.result.run.command.empty()) judge_width(findings, evidence, bus.link_widths);
-  add_gaps(findings, evidence, {Reading::pcie_replays});
+  add_unreadable(findings, evidence, {Reading::pcie_replays});
   const bool has_counters = values.has(Reading::pcie_replays) || !bus.pcie_errors.empty();
   return has_counters || !findings.empty() ? findings
                                            : not_applicable("No PCIe error counter can be read.");
@@ -77,12 +77,14 @@ Findings assess_pcie(const Evidence& evidence) {
 Findings assess_peer_paths(const Evidence& evidence) {
   const Node& node = evidence.result.node;
   const System& system = node.system;
-  if (node.virtual_machine) return not_applicable("A virtual machine needs both, and hides them.");
+  if (node.virtual_machine)
+    return not_applicable(
+        "A virtual machine needs ACS and the IOMMU, and cannot see their settings.");
   if (std::ssize(system.bus_gpus) +
               std::ranges::count(system.infiniband, false, &InfinibandPort::ethernet) <
           2 ||
       system.bus_gpus.empty()) {
-    return not_applicable("There are no peers to send to.");
+    return not_applicable("There is no second GPU or InfiniBand adapter for peer-to-peer traffic.");
   }
   if (std::ranges::any_of(evidence.result.gpus, [&](const Gpu& gpu) {
         return host_link_of(gpu, evidence.policy) != HostLink::pcie;
@@ -95,7 +97,7 @@ Findings assess_peer_paths(const Evidence& evidence) {
     if (gpu.driver.value_or("nvidia") != "nvidia") continue;
     hidden = hidden || !gpu.acs_redirects;
     for (const std::string& port : gpu.acs_redirects.value_or(Strings{}))
-      redirected.push_back(fmt::format("the port {}, above {}", port, gpu.bus_id));
+      redirected.push_back(fmt::format("the port {}, upstream of {}", port, gpu.bus_id));
     if (gpu.iommu.starts_with("DMA"))
       translated.push_back(
           fmt::format("{} is in an IOMMU group of type {}", gpu.bus_id, gpu.iommu));
@@ -103,34 +105,37 @@ Findings assess_peer_paths(const Evidence& evidence) {
   Findings findings;
   if (!redirected.empty())
     findings.push_back(
-        finding("health.acs_on", "ACS sends peer traffic through the root complex.", redirected));
+        finding("health.acs_on",
+                "PCIe ACS is on, and redirects peer-to-peer traffic through the root complex.",
+                redirected));
   if (!translated.empty()) {
     findings.push_back(
         finding("health.iommu_on", "The IOMMU translates the GPUs' addresses.", translated));
   }
-  return hidden && findings.empty() ? driver::unseen("ACS is unknown: only root can read it.")
-                                    : findings;
+  return hidden && findings.empty()
+             ? driver::unseen("The PCIe ACS settings are unknown: only root can read them.")
+             : findings;
 }
 
 }  // namespace
 
 Descriptor pcie() {
-  return {
-      .purpose = "The GPU's PCIe path is free of errors.",
-      .method =
-          "Reads NVML's replays, and AER's counts on the GPU and each port above it, before and "
-          "after the run. Without a run, it also holds each link's width against both of its ends.",
-      .level = Level::quick,
-      .always_counts = true,
-      .imports = {Content::nvidia_smi, Content::bug_report},
-      .assess = assess_pcie};
+  return {.purpose = "The GPU's PCIe path is free of errors.",
+          .method =
+              "Reads NVML's replay counter, and the AER counters of the GPU and each upstream "
+              "port, before and after the run. Without a run, it also compares each link's width "
+              "with what both ends support.",
+          .level = Level::quick,
+          .always_counts = true,
+          .imports = {Content::nvidia_smi, Content::bug_report},
+          .assess = assess_pcie};
 }
 
 Descriptor peer_paths() {
-  return {.purpose = "Neither ACS nor the IOMMU is in the way of traffic between devices.",
+  return {.purpose = "Neither PCIe ACS nor the IOMMU interferes with peer-to-peer traffic.",
           .method =
               "On bare metal with several GPUs or an InfiniBand adapter, reads the ACS bits of "
-              "each switch port above a GPU, and the type of each GPU's IOMMU group.",
+              "each switch port upstream of a GPU, and the type of each GPU's IOMMU group.",
           .level = Level::quick,
           .execution = {.per_node = true},
           .imports = {Content::bug_report},

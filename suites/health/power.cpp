@@ -61,7 +61,7 @@ Findings judge_temperature(const Evidence& evidence, const Readings& values) {
   }
   if (!lines.empty())
     findings.push_back(
-        finding("clock.thermal", "The GPU slows down because it is too hot.", lines));
+        finding("clock.thermal", "The GPU is throttled because it is too hot.", lines));
   return findings;
 }
 
@@ -91,7 +91,7 @@ Descriptor temperature() {
   return of_readings(
       {.purpose = "The GPU and its memory are below their temperature limits.",
        .method =
-           "Holds each against the GPU's own maximum, or reads the margin that newer GPUs give.",
+           "Compares each with the GPU's own maximum, or reads the margin that newer GPUs report.",
        .note =
            [](const Evidence& seen) {
              const Readings values(seen.gpu);

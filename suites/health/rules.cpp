@@ -4,7 +4,8 @@
 
 namespace gpuvet::health {
 
-void add_gaps(Findings& findings, const Evidence& evidence, const std::vector<Reading>& readings) {
+void add_unreadable(Findings& findings, const Evidence& evidence,
+                    const std::vector<Reading>& readings) {
   Strings errors;
   for (const auto& health : {evidence.gpu.health, evidence.gpu.health_after}) {
     for (const auto& [name, error] : health.value_or(Health{}).errors) {
@@ -21,8 +22,8 @@ void add_gaps(Findings& findings, const Evidence& evidence, const std::vector<Re
     findings.push_back(
         finding("health.reset_required", "The driver says that the GPU needs a reset.", errors));
   } else if (!errors.empty()) {
-    findings.push_back(
-        finding("health.unreadable", "The GPU would not give some of its readings.", errors));
+    findings.push_back(finding("health.unreadable",
+                               "Some of the GPU's health readings could not be read.", errors));
   }
   if (const auto& stop = evidence.result.node.closing_stop) {
     findings.push_back(after_root_cause(finding_from(*stop), evidence.result));
@@ -39,7 +40,7 @@ Descriptor of_readings(Descriptor check, const std::vector<Reading>& readings, c
     const bool applies =
         std::ranges::any_of(readings, [&](Reading each) { return values.has(each); });
     Findings findings = applies ? rule(evidence, values) : Findings{};
-    add_gaps(findings, evidence, readings);
+    add_unreadable(findings, evidence, readings);
     return applies || !findings.empty() ? findings
                                         : not_applicable("The GPU does not report this.");
   };

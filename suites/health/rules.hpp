@@ -42,7 +42,8 @@ using Rule = std::function<Findings(const Evidence&, const Readings&)>;
 Descriptor of_readings(Descriptor check, const std::vector<Reading>& readings, const Rule& rule);
 
 /// Adds what stands in the way of a pass: readings that failed, or a run with no closing ones.
-void add_gaps(Findings& findings, const Evidence& evidence, const std::vector<Reading>& readings);
+void add_unreadable(Findings& findings, const Evidence& evidence,
+                    const std::vector<Reading>& readings);
 
 inline HealthLimits limits_of(const Evidence& evidence) {
   return evidence.policy.health.value_or(HealthLimits{});

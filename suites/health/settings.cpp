@@ -17,16 +17,16 @@ Findings judge_settings(const Evidence& evidence, const Readings& values) {
   // A display keeps the driver up too.
   if (values.has(Reading::persistence) && values.most(Reading::persistence) == 0 &&
       !evidence.gpu.watchdog)
-    findings.push_back(
-        finding("health.persistence_off",
-                "Persistence mode is off, so the driver starts anew for each first program."));
+    findings.push_back(finding("health.persistence_off",
+                               "Persistence mode is off, so the driver reinitialises an idle GPU "
+                               "each time a program starts."));
   return findings;
 }
 
 }  // namespace
 
 Descriptor settings() {
-  return of_readings({.purpose = "No change of mode waits for a reset.",
+  return of_readings({.purpose = "No MIG or ECC mode change is waiting for a GPU reset.",
                       .method = "Compares the current MIG and ECC modes with the pending ones, and "
                                 "notes whether persistence mode is on."},
                      {Reading::mig_pending, Reading::ecc_pending, Reading::persistence},

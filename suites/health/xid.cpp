@@ -68,9 +68,9 @@ Finding about_xid(const Result& result, const LogEvent& event) {
   Strings lines = lines_for(result, event);
   if (known == nullptr)
     return finding("xid.unknown", fmt::format("Xid {} on {}.", event.code, event.bus_id), lines);
-  if (event.reloaded_since) lines.emplace_back("the driver has been loaded anew since");
+  if (event.reloaded_since) lines.emplace_back("the driver has been reloaded since then");
   if (!known->nvidia.empty() && known->effect > Effect::info)
-    lines.push_back("NVIDIA's immediate action is " + known->nvidia);
+    lines.push_back("NVIDIA's recommended immediate action is " + known->nvidia);
   const XidKind kind = kind_of(event, *known);
   const std::map<std::string, const char*> codes{{"hardware", "xid.hardware"},
                                                  {"driver", "xid.driver"},
@@ -176,10 +176,11 @@ std::optional<Finding> unread_span(const Node& node) {
   // 0.1.0 has no span, and gives the ring buffer by this name only when it was whole.
   if (log.span ? begins_at_boot(*log.span) : log.sources == Strings{"/dev/kmsg"})
     return std::nullopt;
-  Finding found = finding(
-      "xid.unchecked", node.xid_events ? "There is no kernel log to read. NVML's Xids were heard "
-                                         "during the run, but it does not report 79, 119 and 120."
-                                       : "Xids were not checked: there is no kernel log to read.");
+  Finding found =
+      finding("xid.unchecked", node.xid_events
+                                   ? "There is no kernel log to read. NVML was watched for Xids "
+                                     "during the run, but it does not report 79, 119 and 120."
+                                   : "Xids were not checked: there is no kernel log to read.");
   if (!log.sources.empty()) {
     const std::int64_t from = log.span ? log.span->from_seconds.value_or(0) : 0;
     found = finding(
@@ -239,8 +240,8 @@ Findings assess_xid(const Evidence& evidence) {
     findings.push_back(after_root_cause(finding_from(*node.closing_stop), result));
   if (has_lost_first_xid(node.system.log) && worst_effect(findings) < Effect::fail) {
     findings.push_back(finding("xid.log_flooded",
-                               "The kernel log begins in a flood of the driver's messages, so the "
-                               "Xid that set it off is lost."));
+                               "The kernel log begins in a flood of driver messages, so the Xid "
+                               "that caused the flood is lost."));
   }
   if (auto unread = unread_span(node)) {
     findings.push_back(std::move(*unread));
@@ -264,24 +265,23 @@ std::string note_xid(const Evidence& evidence) {
           ? fmt::format(", which begins {} s after the boot", log.span->from_seconds.value_or(0))
           : "",
       node.xid_events ? " and NVML" : "",
-      log.earlier == 0 ? "" : fmt::format("; {} of earlier boots left out", log.earlier));
+      log.earlier == 0 ? "" : fmt::format("; {} from earlier boots ignored", log.earlier));
 }
 
 }  // namespace
 
 Descriptor xid() {
-  return {
-      .purpose = "The driver has reported no fault of the hardware, or of its own, in this boot.",
-      .method =
-          "Reads Xids and NVSwitch errors from the kernel log, and listens to NVML's during a run. "
-          "An application's Xid is no fault of the node.",
-      .level = Level::quick,
-      .execution = {.per_node = true},
-      .always_counts = true,
-      .imports = {Content::nvidia_smi, Content::nvidia_smi_error, Content::kernel_log,
-                  Content::bug_report},
-      .assess = assess_xid,
-      .note = note_xid};
+  return {.purpose = "The driver has logged no hardware or driver fault (Xid) since the boot.",
+          .method =
+              "Reads Xids and NVSwitch errors from the kernel log, and watches NVML for Xids "
+              "during a run. An Xid caused by an application is not a fault of the node.",
+          .level = Level::quick,
+          .execution = {.per_node = true},
+          .always_counts = true,
+          .imports = {Content::nvidia_smi, Content::nvidia_smi_error, Content::kernel_log,
+                      Content::bug_report},
+          .assess = assess_xid,
+          .note = note_xid};
 }
 
 }  // namespace gpuvet::health

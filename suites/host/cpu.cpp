@@ -24,8 +24,9 @@ std::optional<Finding> throttling(const Node& node, const Host& host) {
   }
   const bool matters =
       seen.milliseconds > 0 ? seen.milliseconds >= short_ms : seen.events >= few_events;
-  return with_effect(finding("host.cpu_throttled", "A CPU has been throttled for heat.", lines),
-                     matters ? Effect::warn : Effect::info);
+  return with_effect(
+      finding("host.cpu_throttled", "A CPU has been throttled because it was too hot.", lines),
+      matters ? Effect::warn : Effect::info);
 }
 
 std::optional<Finding> held_back(const CpuSettings& cpus) {
@@ -33,8 +34,8 @@ std::optional<Finding> held_back(const CpuSettings& cpus) {
   constexpr double low_share = 0.6;
   if (cpus.allowed_mhz > 0 && cpus.allowed_mhz < low_share * cpus.max_mhz) {
     return finding(
-        "host.cpu_slow", "CPUs are capped far below their clock.",
-        {fmt::format("{} may reach {} of {} MHz", which, cpus.allowed_mhz, cpus.max_mhz)});
+        "host.cpu_slow", "CPUs are capped far below their maximum clock.",
+        {fmt::format("{} limited to {} of {} MHz", which, cpus.allowed_mhz, cpus.max_mhz)});
   }
   if (cpus.governor != "powersave") return std::nullopt;
   const Strings lines{trim(which + " " + (cpus.driver.empty() ? "" : "under " + cpus.driver))};

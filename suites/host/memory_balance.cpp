@@ -10,7 +10,7 @@ namespace {
 
 Findings judge_balance(const Node& node, const Host& host) {
   if (node.virtual_machine)
-    return driver::not_applicable("A virtual machine's memory is as it was configured.");
+    return driver::not_applicable("A virtual machine's memory layout is set by its configuration.");
   if (host.numa_nodes.empty()) return driver::unseen("The NUMA nodes are hidden.");
   std::map<int, std::uint64_t> sockets;
   for (const NumaNode& each : host.numa_nodes)
@@ -26,7 +26,8 @@ Findings judge_balance(const Node& node, const Host& host) {
     lines.push_back(fmt::format("socket {}: {}", socket, bytes_text(bytes)));
   return {finding(
       "host.memory_uneven",
-      "Host memory is uneven among the sockets, as when a DIMM is missing or turned off.", lines)};
+      "The sockets have different amounts of host memory; a DIMM may be missing or disabled.",
+      lines)};
 }
 
 }  // namespace

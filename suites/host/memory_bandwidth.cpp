@@ -37,16 +37,16 @@ Findings assess_bandwidth(const Evidence& evidence) {
       if (other.threads == own.threads) best = std::max(best, other.gb_s);
     }
     if (own.gb_s >= std::max(least_gb_s, least_share * best)) continue;
-    lines.push_back(fmt::format("NUMA node {} reads at {} GB/s on {} CPUs{}", own.name,
-                                figure_text(own.gb_s), own.threads,
-                                best > own.gb_s ? "; another at " + figure_text(best) : ""));
+    lines.push_back(fmt::format(
+        "NUMA node {} reads at {} GB/s on {} CPUs{}", own.name, figure_text(own.gb_s), own.threads,
+        best > own.gb_s ? "; another node reads at " + figure_text(best) : ""));
   }
   if (lines.empty()) return {};
   return {finding("host.memory_slow", "Host memory is slow.", lines)};
 }
 
 Finding blame_host(const Evidence& /*evidence*/, Finding wrong) {
-  return finding("host.memory_wrong", "Host memory gave back other data than was written.",
+  return finding("host.memory_wrong", "Host memory returned different data from what was written.",
                  std::move(wrong.evidence));
 }
 
@@ -59,10 +59,12 @@ std::string note_bandwidth(const Evidence& evidence) {
 }  // namespace
 
 Descriptor memory_bandwidth() {
-  return {.purpose = "The memory of each NUMA node is right, and as fast as the others'.",
+  return {.purpose =
+              "The memory of each NUMA node holds data correctly, and is as fast as the other "
+              "nodes' memory.",
           .method =
-              "Up to 32 CPUs of each node write a pattern to 512 MiB of its memory, and then read "
-              "and verify it. All nodes do so at once, while the GPUs rest.",
+              "Up to 32 CPUs of each NUMA node write a pattern to 512 MiB of its memory, and then "
+              "read and verify it. All nodes do so at once, while the GPUs are idle.",
           .execution = {.per_node = true, .worker_context = false},
           .metrics = {{.name = "rate",
                        .unit = "GB/s",

@@ -30,7 +30,7 @@ struct Tally {
   }
 
   [[nodiscard]] std::string place() const {
-    return dimms.empty() ? "a DIMM that is not named" : some_of(dimms, 3);
+    return dimms.empty() ? "an unidentified DIMM" : some_of(dimms, 3);
   }
 };
 
@@ -82,14 +82,15 @@ Findings judge_memory_errors(const Node& node, const Host& host) {
   }
   if (auto found = machine_checks(node)) findings.push_back(std::move(*found));
   if (host.memory_errors || !findings.empty()) return findings;
-  return driver::unseen(node.virtual_machine ? "A virtual machine hides them."
-                                             : "No EDAC driver is loaded.");
+  return driver::unseen(node.virtual_machine
+                            ? "A virtual machine cannot see the host's memory error counters."
+                            : "No EDAC driver is loaded, so host memory errors cannot be read.");
 }
 
 }  // namespace
 
 Descriptor memory_errors() {
-  return of_host({.purpose = "The host's memory and CPUs have had no errors that matter.",
+  return of_host({.purpose = "The host's memory and CPUs have had no significant errors.",
                   .method = "Reads EDAC's counts for each DIMM, and EDAC's messages and machine "
                             "checks in the kernel log.",
                   .always_counts = true,

@@ -29,8 +29,9 @@ Findings judge_pcie(const Node& node, const Host& host) {
         std::ranges::count(host.suspects, event.bus_id, &SuspectDevice::bus_id) == 0)
       report({.bus_id = event.bus_id}, Effect::warn);
   }
-  return host.has_aer || !findings.empty() ? findings
-                                           : driver::unseen("No device has AER's counters.");
+  return host.has_aer || !findings.empty()
+             ? findings
+             : driver::unseen("No PCIe device has AER error counters.");
 }
 
 Findings judge_address_space(const Node& node, const Host& /*host*/) {
@@ -41,20 +42,19 @@ Findings judge_address_space(const Node& node, const Host& /*host*/) {
 }  // namespace
 
 Descriptor pcie() {
-  return of_host(
-      {.purpose = "No device on the way to a GPU, an NVSwitch or a network adapter has had a fatal "
-                  "PCIe error.",
-       .method =
-           "Reads AER's counts on each of them and on every bridge above, and the kernel log.",
-       .always_counts = true,
-       .imports = {Content::kernel_log, Content::bug_report}},
-      judge_pcie);
+  return of_host({.purpose = "No device on the PCIe path to a GPU, an NVSwitch or a network "
+                             "adapter has had a fatal error.",
+                  .method = "Reads the AER counters of each of them and of every upstream bridge, "
+                            "and the kernel log.",
+                  .always_counts = true,
+                  .imports = {Content::kernel_log, Content::bug_report}},
+                 judge_pcie);
 }
 
 Descriptor address_space() {
   return of_host({.purpose = "Every GPU, NVSwitch and network adapter has addresses for its BARs.",
                   .method = "Reads each one's resources in sysfs, and the kernel log for those "
-                            "that no driver holds.",
+                            "that are not bound to a driver.",
                   .imports = {Content::kernel_log, Content::bug_report}},
                  judge_address_space);
 }

@@ -13,7 +13,8 @@ inline Descriptor of_host(Descriptor check, Findings (*rule)(const Node&, const 
     const Node& node = evidence.result.node;
     Findings findings = rule(node, node.system.host.value_or(Host{}));
     if (is_import(evidence.result.run) && sight_of(findings) == Sight::none)
-      return driver::unseen("The log has no such message, and an import has no counters.");
+      return driver::unseen(
+          "The imported log has no such message, and imported files have no counters.");
     return findings;
   };
   return check;

@@ -33,7 +33,7 @@ Finding explain_slow_all_reduce(const Evidence& evidence) {
     return causes.front();
   }
   return finding(
-      "nccl.slow", "All-reduce is slow for the links between the GPUs.",
+      "nccl.slow", "All-reduce is slower than the links between the GPUs allow.",
       {fmt::format("NCCL {}, {}", detail_of<std::int64_t>(evidence.record, "nccl_version"),
                    detail_of<std::string>(evidence.record, "nccl_path"))});
 }
@@ -61,12 +61,12 @@ std::optional<Limit> logged_limit(const Evidence& evidence) {
 
 Finding explain_slow_log(const Evidence& evidence) {
   Finding found =
-      finding("nccl.slow", "NCCL is slow for the NVLinks that these GPUs have.",
+      finding("nccl.slow", "NCCL is slower than these GPUs' NVLinks allow.",
               {fmt::format("{}, at {}", evidence.record.id,
                            bytes_text(static_cast<std::uint64_t>(
                                detail_of<std::int64_t>(evidence.record, "largest_bytes"))))});
   found.fix =
-      "Run `gpuvet run --only 'interconnect.*'` on the node, which names a slow link. " + found.fix;
+      "Run `gpuvet run --only 'interconnect.*'` on the node to find a slow link. " + found.fix;
   return found;
 }
 
@@ -74,7 +74,8 @@ Finding explain_slow_log(const Evidence& evidence) {
 
 Descriptor all_reduce() {
   return across_gpus(
-      {.purpose = "NCCL adds over all GPUs rightly, at their links' speed.",
+      {.purpose =
+           "An NCCL all-reduce over all GPUs is correct, and runs at the speed of their links.",
        .method = "All-reduces 1 GiB of random integers, and every GPU verifies every sum. Its "
                  "limit is that of the worst connected GPU. Needs libnccl.so.2.",
        .spoils_worker = true,
@@ -83,8 +84,8 @@ Descriptor all_reduce() {
                                   .explain_low = explain_slow_log},
        .metrics = {{.name = "bus_rate",
                     .unit = "GB/s",
-                    .counts = "bytes x 2 (ranks - 1) / ranks, as nccl-tests counts; with one rank, "
-                              "the bytes",
+                    .counts = "bus bandwidth as in nccl-tests: bytes x 2 (ranks - 1) / ranks; with "
+                              "one rank, the bytes",
                     .limit = all_reduce_limit}},
        .explain_low = explain_slow_all_reduce,
        .note = [](const Evidence& seen) { return count_text(members_of(seen).size(), "rank"); }});

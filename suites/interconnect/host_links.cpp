@@ -31,7 +31,7 @@ Findings assess_host_links(const Evidence& evidence) {
       partners.push_back(fmt::format("GPU {}", other.index));
   }
   if (!partners.empty()) {
-    lines.push_back(fmt::format("GPU {} is under one PCIe switch with {}", evidence.gpu.index,
+    lines.push_back(fmt::format("GPU {} shares a PCIe switch with {}", evidence.gpu.index,
                                 join(partners, ", ")));
   }
   const auto numa_error = detail_of<std::string>(record, "numa_error");
@@ -39,12 +39,13 @@ Findings assess_host_links(const Evidence& evidence) {
   const double due_percent = 100.0 / static_cast<double>(partners.size() + 1);
   if (slot_is_visible(evidence.gpu) && kept < least_share_of_due * due_percent) {
     return {finding("link.contended",
-                    "Host copies collapse when all GPUs copy, by more than the switches explain.",
+                    "Host copies slow down when all GPUs copy at once, by more than shared PCIe "
+                    "switches explain.",
                     lines)};
   }
   return {finding("link.shared",
                   partners.empty()
-                      ? "The GPUs share a way to the host, or the host's memory is the limit."
+                      ? "The GPUs share a path to the host, or host memory bandwidth is the limit."
                       : "GPUs share a PCIe switch's link to the host.",
                   lines)};
 }
@@ -56,7 +57,7 @@ Descriptor host_links() {
     return MetricSpec{.name = name, .unit = "GB/s", .counts = counts, .assessed = true};
   };
   return across_gpus(
-      {.purpose = "What each GPU's link to the host carries while all are in use.",
+      {.purpose = "The bandwidth of each GPU's host link while all GPUs copy at once.",
        .method =
            "Copies 128 MiB of pinned memory on each GPU's own NUMA node to the host and back, "
            "first on each GPU alone and then on all at once, and verifies it.",
@@ -66,7 +67,8 @@ Descriptor host_links() {
                    rate("to_host_alone", "bytes copied from this GPU, while no other copies")},
        .assess = assess_host_links,
        .note = [](const Evidence& seen) {
-         return fmt::format("{:.0f}% of its rate alone", kept_percent(seen.record, "to_device"));
+         return fmt::format("{:.0f}% of its rate when copying alone",
+                            kept_percent(seen.record, "to_device"));
        }});
 }
 

@@ -40,7 +40,8 @@ Findings assess_peers(const Evidence& evidence) {
     return !path.direct && nvlinks_between(evidence, evidence.gpu, other) > 0;
   });
   if (refused.empty()) return slow_paths(evidence, evidence.record.id, evidence.gpu);
-  return {finding("peer.no_access", "NVLink joins the GPUs, but CUDA gives no peer access.",
+  return {finding("peer.no_access",
+                  "The GPUs are connected by NVLink, but CUDA gives no peer access.",
                   {fmt::format("from GPU {} to {}", evidence.gpu.index, refused)})};
 }
 
@@ -85,10 +86,11 @@ Descriptor peer_matrix(Descriptor check, const char* latency_counts) {
 
 Descriptor peer_copy() {
   return peer_matrix(
-      {.purpose = "Copies between each pair of GPUs arrive, at their links' speed.",
+      {.purpose =
+           "Copies between each pair of GPUs are correct, and run at the speed of their links.",
        .method = "Copy engines move 256 MiB each way and both ways, and the receiver verifies each "
-                 "copy. Each path is held against its active NVLinks or its PCIe links, and "
-                 "against other paths of its kind."},
+                 "copy. Each path is compared with the rate of its active NVLinks or PCIe links, "
+                 "and with other paths of the same kind."},
       "one of 64 queued copies of 512 bytes");
 }
 

@@ -191,7 +191,7 @@ void measure_peers(Context& context, CopyMethod method) {
   const std::size_t bytes = fitting_all(context, 256 * mib, 32);
   std::vector<Peer> peers;
   for (Context* gpu : context.team()) {
-    at(gpu).under_way("taking memory");
+    at(gpu).under_way("allocating memory");
     gpu->parameter("copy_bytes", bytes);
     peers.push_back(
         {.context = gpu, .outbox = Buffer::on_device(bytes), .inbox = Buffer::on_device(bytes)});

@@ -109,8 +109,8 @@ class Matrix {
                          way.to->index, figure_text(value));
     };
     const auto against_others = [&](Effect effect) {
-      return Shortfall{effect, fmt::format("{}; other paths of its kind give {}", reading(),
-                                           figure_text(usual))};
+      return Shortfall{effect, fmt::format("{}; other paths of the same kind reach {} GB/s",
+                                           reading(), figure_text(usual))};
     };
     if (way.nvlinks > 0 &&
         value < (metric == "both_ways" ? least_nvlink_share_both_ways : least_nvlink_share) * usual)
@@ -170,10 +170,10 @@ Findings slow_paths(const Evidence& evidence, const std::string& id, const Gpu& 
     return {with_effect(finding("peer.all_slow", "Every path between the GPUs is slow.", lines),
                         worst)};
   if (!matrix.is_slow(gpu.index)) return findings;
-  return {
-      with_effect(finding("peer.slow_gpu",
-                          fmt::format("GPU {} is slow with every other GPU.", gpu.index), lines),
-                  worst)};
+  return {with_effect(
+      finding("peer.slow_gpu", fmt::format("GPU {} has a slow path to every other GPU.", gpu.index),
+              lines),
+      worst)};
 }
 
 }  // namespace gpuvet::interconnect

@@ -10,10 +10,13 @@ namespace gpuvet::memory {
 inline Descriptor over_all_memory(Descriptor check) {
   check.injects = {"memory-bit-flip"};
   check.requirements.inapplicable = [](const Gpu& gpu) {
-    return gpu.integrated ? "The GPU's memory is the host's." : "";
+    return gpu.integrated ? "The GPU shares the host's memory." : "";
   };
-  check.metrics.push_back({.name = "covered", .unit = "%", .counts = "of the GPU's memory"});
-  check.metrics.push_back({.name = "covered_of_free", .unit = "%", .counts = "of what was free"});
+  check.metrics.push_back(
+      {.name = "covered", .unit = "%", .counts = "memory tested, as a share of the GPU's memory"});
+  check.metrics.push_back({.name = "covered_of_free",
+                           .unit = "%",
+                           .counts = "memory tested, as a share of the free memory"});
   check.note = [](const Evidence& seen) {
     return fmt::format("{:.1f}% of the memory covered", metric_value(seen.record, "covered"));
   };

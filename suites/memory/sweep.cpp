@@ -9,10 +9,10 @@ namespace gpuvet::memory {
 Descriptor sweep() {
   return over_all_memory(
       {.purpose = "All free device memory holds what is written to it.",
-       .method =
-           "Writes and verifies four patterns: each word's own address, random data, and the "
-           "inverse of each. It skips with less than 75% of the memory free, and spares up to "
-           "256 MiB on a GPU with a display. Addresses are virtual; CUDA shows no physical ones.",
+       .method = "Writes and verifies four patterns: each word's own address, random data, and the "
+                 "inverse of each. It is skipped if less than 75% of the memory is free, and "
+                 "leaves up to 256 MiB free on a GPU with a display. Addresses are virtual; CUDA "
+                 "does not show physical ones.",
        .level = Level::quick,
        .metrics = {{.name = "rate",
                     .unit = "GB/s",

@@ -68,12 +68,12 @@ std::optional<Finding> slow_loopback(const Evidence& evidence, const Transfer& t
                         limit.basis);
   if (has_neighbour(evidence.result))
     return about_port("network.busy", transfer.port, "was slow while the node was in use.", {line});
-  // The adapter itself has shown that it is sound.
+  // The adapter itself has shown that it is healthy.
   if (!from_gpu && !bounds.min &&
       effect_of_figure(bounds, best_loopback_of(evidence.result, transfer.port), limit.peak) <
           Effect::warn)
     return about_port("network.host_path_slow", transfer.port,
-                      "is slow with host memory, but not with its GPU's.", {line});
+                      "is slow with host memory, but not with its GPU's memory.", {line});
   return with_effect(
       about_port(from_gpu ? "network.gpu_path_slow" : "network.loopback_slow", transfer.port,
                  from_gpu ? "is slow with the GPU's memory." : "is slow in loopback.", {line}),
@@ -83,8 +83,8 @@ std::optional<Finding> slow_loopback(const Evidence& evidence, const Transfer& t
 /// No other machine has a part in a loopback, so one that does not end is the adapter's fault.
 Finding failed_loopback(const Evidence& evidence, const std::string& port, const Stop& stop) {
   if (stop.code == unreachable_code || stop.code == stalled_code)
-    return about_port("network.loopback_failed", port, "does not complete writes to itself.",
-                      stop.evidence);
+    return about_port("network.loopback_failed", port,
+                      "cannot complete RDMA writes to itself (loopback).", stop.evidence);
   Finding found = finding_from(stop);
   if (effect_of(found) > Effect::not_applicable) found.port = port;
   if (stop.code != "network.no_gpu_memory") return found;
@@ -141,7 +141,7 @@ Descriptor in_loopback(Descriptor check) {
 
 Descriptor loopback() {
   return in_loopback(
-      {.purpose = "Each rail's adapter moves host memory rightly, at its port's rate.",
+      {.purpose = "Each rail's adapter transfers host memory correctly, at its port's rate.",
        .method =
            "Each adapter in turn writes 64 MiB to itself over eight queue pairs, and every word is "
            "verified. The limit is the port's rate, or 85% of its PCIe link if that is less.",
@@ -150,7 +150,8 @@ Descriptor loopback() {
 
 Descriptor gpu_loopback() {
   Descriptor check = in_loopback(
-      {.purpose = "Each rail's adapter moves its nearest GPU's memory rightly, at its port's rate.",
+      {.purpose =
+           "Each rail's adapter transfers its nearest GPU's memory correctly, at its port's rate.",
        .method = "As network.loopback, within the GPU's memory, by nvidia-peermem or else dma-buf.",
        .execution = {.uses_host_link = true}});
   check.requirements.inapplicable = [](const Gpu& gpu) {

@@ -17,7 +17,7 @@ int own_gid_index(const InfinibandPort& port) {
   if (const auto kind = best_gid_kind(port)) return gid_of(port, *kind).value_or(0);
   throw Stopped({.code = "network.no_device",
                  .summary = "Needs a RoCE v2 GID.",
-                 .evidence = {port.name + " shows none to this process"}});
+                 .evidence = {port.name + " shows no such GID to this process"}});
 }
 
 /// Another's traffic would lower the figure, and be slowed by the test.
@@ -31,7 +31,7 @@ void require_idle(const InfinibandPort& port) {
       8e-9 * static_cast<double>(bytes_carried(Root(), port) - before) / watch.seconds();
   if (port.gigabits == 0 || gigabits <= most_share * port.gigabits) return;
   throw Stopped({.code = "network.busy",
-                 .summary = "The rails are in use.",
+                 .summary = "The RDMA ports are in use by other traffic.",
                  .evidence = {port.name + " carried " + amount_text(gigabits, "Gb/s")}});
 }
 

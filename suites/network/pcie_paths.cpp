@@ -27,10 +27,10 @@ Findings judge_adapter_links(const Evidence& evidence, const Rails& rails) {
     if (!is_degraded && (!holds_back || better == 0)) continue;
     Strings lines{fmt::format("{}: the adapter and its slot support {}", port.bus_id,
                               link_text(*port.supported_link)),
-                  fmt::format("the link carries {:.0f} Gb/s, and the port {}",
+                  fmt::format("the PCIe link can carry {:.0f} Gb/s, and the port runs at {} Gb/s",
                               8 * capacity_now(rail), port.gigabits)};
     if (better > 0)
-      lines.push_back(fmt::format("{} of the other rails have a faster link", better));
+      lines.push_back(fmt::format("{} of the other rails have a faster PCIe link", better));
     const Finding found = about_port("network.pcie_degraded", port.name,
                                      "has a PCIe link of " + link_text(*port.link) + ".", lines);
     // A guest does not see the real slot.
@@ -80,13 +80,14 @@ Findings judge_affinity(const Evidence& evidence, const Rails& rails) {
   }
   for (const Rail& rail : rails) {
     if (rail.port.nearness != Nearness::other_socket) continue;
-    findings.push_back(
-        about_port("network.far_from_gpus", rail.port.name, "is on a socket that has no GPU.",
-                   {fmt::format("{}, NUMA node {}", rail.port.bus_id, rail.port.numa_node)}));
+    findings.push_back(about_port(
+        "network.far_from_gpus", rail.port.name, "is attached to a CPU socket that has no GPU.",
+        {fmt::format("{}, NUMA node {}", rail.port.bus_id, rail.port.numa_node)}));
   }
   if (std::ranges::all_of(rails,
                           [](const Rail& rail) { return rail.port.nearness == Nearness::unknown; }))
-    return driver::unseen("The bus does not show how near the adapters are to the GPUs.");
+    return driver::unseen(
+        "The visible PCI topology does not show how near the adapters are to the GPUs.");
   return findings;
 }
 
@@ -100,7 +101,7 @@ std::string note_affinity(const Evidence& evidence) {
 }
 
 std::string describe_affinity(const Evidence& evidence) {
-  constexpr std::array ways{"As far as the bus shows", "On another socket", "Through the CPU",
+  constexpr std::array ways{"Distance unknown", "On another socket", "Through the CPU",
                             "On one PCIe switch"};
   std::map<Nearness, Strings, std::greater<>> pairs;
   for (const Rail& rail : rails_in(evidence)) {
@@ -117,17 +118,16 @@ std::string describe_affinity(const Evidence& evidence) {
 }  // namespace
 
 Descriptor pcie() {
-  return of_rails(
-      {.purpose = "Each rail's adapter has its full PCIe link.",
-       .method = "Holds the link against what the adapter and its slot support, against "
-                 "the port's rate, and against the other rails' links.",
-       .note = note_adapter_links},
-      judge_adapter_links);
+  return of_rails({.purpose = "Each rail's adapter has its full PCIe link.",
+                   .method = "Compares the link with what the adapter and its slot support, with "
+                             "the port's rate, and with the other rails' links.",
+                   .note = note_adapter_links},
+                  judge_adapter_links);
 }
 
 Descriptor affinity() {
   return of_rails(
-      {.purpose = "Each rail is near a GPU, and no GPU has lost its rail.",
+      {.purpose = "Each rail's adapter is near a GPU, and no GPU is missing its adapter.",
        .method = "Finds each adapter's nearest GPU by the PCIe bridges that they share, "
                  "and then by their NUMA nodes.",
        .note = note_affinity,

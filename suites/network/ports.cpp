@@ -25,7 +25,7 @@ Findings missing_rails(const Evidence& evidence, const Rails& rails) {
   if (lines.empty()) return {};
   const System& system = evidence.result.node.system;
   Finding found = finding("network.rail_missing",
-                          fmt::format("The node has {}, and should have more.",
+                          fmt::format("The node has {}, fewer than expected.",
                                       count_text(rails.size(), "compute rail")),
                           lines);
   if (system.container.empty() && system.bus_visible) return {found};
@@ -142,9 +142,9 @@ Findings judge_errors(const Evidence& /*evidence*/, const Rails& rails) {
 
 Descriptor ports() {
   Descriptor check = of_rails(
-      {.purpose = "Every compute rail is there, up and at its full rate.",
-       .method = "Tells the compute rails from the storage and management ports, and holds each "
-                 "one's state, rate and width against the policy, or else against the other rails.",
+      {.purpose = "Every compute rail is present, up and at its full rate.",
+       .method = "Separates the compute rails from the storage and management ports, and compares "
+                 "each one's state, rate and width with the policy, or else with the other rails.",
        .note = note_ports,
        .describe = describe_ports},
       judge_ports);

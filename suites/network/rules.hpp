@@ -19,7 +19,7 @@ Finding about_port(const std::string& code, const std::string& port, const std::
 /// It fails where most rails do better. Otherwise the node may be built that way, and it warns.
 Finding against_siblings(Finding found, std::ptrdiff_t better, const Rails& rails);
 
-/// Whether its counters since the boot are beyond what a sound link collects.
+/// Whether its counters since the boot are beyond what a healthy link collects.
 bool is_unstable(const InfinibandPort& port);
 /// "link_downed 3, symbol_error 20".
 std::string counters_text(const Counters& counters);

@@ -9,17 +9,19 @@ namespace {
 Findings judge_gpudirect(const Evidence& evidence, const Rails& rails) {
   const Node& node = evidence.result.node;
   const std::optional<bool> wanted = network_of(evidence.policy).gpudirect;
-  if (wanted == false) return driver::not_applicable("The policy says that it is not used.");
+  if (wanted == false)
+    return driver::not_applicable("The policy says that GPUDirect RDMA is not used.");
   if (!wanted &&
       std::ranges::all_of(rails, [](const Rail& rail) { return rail.port.bus_id.empty(); }))
     return driver::not_applicable("The adapters are emulated.");
   if (!wanted && std::ranges::all_of(evidence.result.gpus, [](const Gpu& gpu) {
         return contains(gpu.name, "GeForce") || gpu.integrated;
       }))
-    return driver::not_applicable("No GPU here supports it.");
+    return driver::not_applicable("No GPU here supports GPUDirect RDMA.");
   if (node.system.rdma && (node.system.rdma->peermem || node.system.rdma->dma_buf)) return {};
   if (!wanted && !has_connections(rails.front().port))
-    return driver::unseen("EFA's driver may have a way of its own.");
+    return driver::unseen(
+        "The EFA driver may provide GPUDirect RDMA in its own way, which cannot be checked.");
   if (!node.system.rdma || !node.system.module.loaded)
     return driver::unseen("The kernel's modules are hidden.");
   return {with_effect(
@@ -43,7 +45,8 @@ Findings judge_locked_memory(const Evidence& evidence, const Rails& rails) {
   if (!evidence.result.node.system.container.empty() &&
       std::ranges::none_of(rails, [](const Rail& rail) { return rail.port.usable; }))
     return driver::unseen(
-        "This container has no RDMA device, so its limit says nothing of a job's.");
+        "This container has no RDMA device, so its locked-memory limit may not be that of a real "
+        "job.");
   if (!stack.locked_bytes) return driver::unseen("The limit on locked memory is hidden.");
   if (*stack.locked_bytes < 0 || *stack.locked_bytes >= least_bytes) return {};
   const Finding found =
@@ -71,7 +74,7 @@ std::optional<Finding> gid_fault(const InfinibandPort& port, const Rails& rails)
   std::string predicate = "has no RoCE v2 GID.";
   if (kind)
     predicate = kind == GidKind::ipv6 ? "has no IPv4 GID."
-                                      : "has only a link-local GID, which no router passes.";
+                                      : "has only a link-local GID, which cannot be routed.";
   Strings lines;
   if (!port.interface.empty()) lines.push_back("its interface is " + port.interface);
   if (better > 0)
@@ -127,18 +130,17 @@ Descriptor gpudirect() {
 
 Descriptor locked_memory() {
   return of_rails(
-      {.purpose = "A job that is started as gpuvet was can lock enough memory for RDMA.",
+      {.purpose = "A job started in the same way as gpuvet can lock enough memory for RDMA.",
        .method = "Reads this process's own limit, which must be 4 GiB or more.",
        .note = note_locked_memory},
       judge_locked_memory);
 }
 
 Descriptor roce() {
-  return of_rails(
-      {.purpose = "Each RoCE rail has an address and the full MTU.",
-       .method = "Reads each port's table of GIDs and its interface's MTU, and holds them "
-                 "against the policy and the other rails."},
-      judge_roce);
+  return of_rails({.purpose = "Each RoCE rail has an address and the full MTU.",
+                   .method = "Reads each port's GID table and its interface's MTU, and compares "
+                             "them with the policy and the other rails."},
+                  judge_roce);
 }
 
 }  // namespace gpuvet::network

@@ -16,10 +16,13 @@ Finding refusal(const Evidence& evidence, std::int64_t code) {
   if (is_among({26, 36, 39}) || (is_among({9, 999}) && !users.empty())) {
     std::ranges::copy(holder_lines(users), std::back_inserter(lines));
     if (users.empty())
-      lines.emplace_back("no known holder is visible from here; look for DCGM on the host");
-    return finding("profiling.counters_held", "Another program holds the GPU's counters.", lines);
+      lines.emplace_back(
+          "no known user of the counters is visible from here; look for DCGM on the host");
+    return finding("profiling.counters_held",
+                   "Another program is using the GPU's performance counters.", lines);
   }
-  return finding("profiling.unavailable", "CUPTI cannot take this GPU's counters.", lines);
+  return finding("profiling.unavailable", "CUPTI cannot reserve this GPU's performance counters.",
+                 lines);
 }
 
 Findings assess_counters(const Evidence& evidence) {
@@ -32,12 +35,13 @@ Findings assess_counters(const Evidence& evidence) {
 }  // namespace
 
 Descriptor counters() {
-  return {
-      .purpose = "A profiler can take the GPU's performance counters.",
-      .method = "Has CUPTI reserve them, as ncu does at its start. The worker is then replaced.",
-      .spoils_worker = true,
-      .requirements = {.compute_capability = 70},
-      .assess = assess_counters};
+  return {.purpose = "A profiler can reserve the GPU's performance counters.",
+          .method =
+              "Reserves them through CUPTI, as ncu does when it starts. The worker process is then "
+              "restarted.",
+          .spoils_worker = true,
+          .requirements = {.compute_capability = 70},
+          .assess = assess_counters};
 }
 
 }  // namespace gpuvet::profiling

@@ -11,7 +11,7 @@ using driver::not_applicable;
 Findings assess_permission(const Evidence& evidence) {
   const Node& node = evidence.result.node;
   const Profiling& facts = node.system.profiling;
-  if (!facts.admin_only) return not_applicable("The module's parameters are hidden.");
+  if (!facts.admin_only) return not_applicable("The kernel module's parameters are hidden.");
   const bool perfmon_counts = compare_versions(node.driver_version, "565.57.01") >= 0;
   if (!*facts.admin_only || facts.sys_admin || (facts.perfmon && perfmon_counts)) return {};
   return {
@@ -25,10 +25,10 @@ Findings assess_holders(const Evidence& evidence) {
   const auto& users = evidence.result.node.system.profiling.users;
   if (!users) return not_applicable("The host's processes are hidden.");
   if (users->empty()) return {};
-  const Finding found =
-      finding("profiling.counters_in_use",
-              "A program that takes the GPU's counters is running, and only one can have them.",
-              holder_lines(*users));
+  const Finding found = finding("profiling.counters_in_use",
+                                "A program that uses the GPU's performance counters is running, "
+                                "and only one program can use them at a time.",
+                                holder_lines(*users));
   // DCGM runs on most clusters, and takes them only for its profiling fields.
   return {std::ranges::all_of(*users, is_dcgm) && !is_required(evidence)
               ? with_effect(found, Effect::info)
@@ -38,10 +38,9 @@ Findings assess_holders(const Evidence& evidence) {
 Findings assess_lock(const Evidence& evidence) {
   const Strings& locks = evidence.result.node.system.profiling.unwritable_locks;
   if (locks.empty()) return {};
-  return {obstacle(
-      evidence,
-      finding("profiling.lock_unwritable",
-              "Nsight Compute's lock cannot be written without root's privileges.", locks))};
+  return {obstacle(evidence,
+                   finding("profiling.lock_unwritable",
+                           "Nsight Compute's lock file is not writable without root.", locks))};
 }
 
 }  // namespace
@@ -68,12 +67,13 @@ Descriptor holders() {
 }
 
 Descriptor lock() {
-  return {
-      .purpose = "Nsight Compute can write its lock files.",
-      .method = "Reads their modes and owners in the temporary folder. A leftover one is no fault.",
-      .level = Level::quick,
-      .execution = {.per_node = true},
-      .assess = assess_lock};
+  return {.purpose = "Nsight Compute can write its lock files.",
+          .method =
+              "Reads their permissions and owners in the temporary folder. A leftover lock file is "
+              "not a fault.",
+          .level = Level::quick,
+          .execution = {.per_node = true},
+          .assess = assess_lock};
 }
 
 }  // namespace gpuvet::profiling

@@ -16,7 +16,8 @@ inline Finding obstacle(const Evidence& evidence, Finding found) {
 }
 
 inline Finding restricted(Strings evidence) {
-  return finding("profiling.restricted", "The driver keeps the GPU's counters for administrators.",
+  return finding("profiling.restricted",
+                 "The driver restricts the GPU's performance counters to administrators.",
                  std::move(evidence));
 }
 
@@ -30,7 +31,8 @@ inline Strings holder_lines(const std::vector<CounterUser>& users) {
   for (const CounterUser& user : users) {
     std::string release = "wait for it to end, or stop it";
     if (is_dcgm(user)) release = "pause it with dcgmi profile --pause, and later --resume";
-    if (user.name == "dcgm-exporter") release += "; with its own engine, stop it instead";
+    if (user.name == "dcgm-exporter")
+      release += "; if it runs its own embedded DCGM engine, stop it instead";
     lines.push_back(fmt::format("{} (pid {}): {}", user.name, user.pid, release));
   }
   return lines;

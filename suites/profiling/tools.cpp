@@ -9,7 +9,7 @@ Strings copy_lines(const std::vector<ToolCopy>& copies) {
   Strings lines;
   for (const ToolCopy& copy : copies) {
     lines.push_back(
-        fmt::format("{} {}{}, {}", lines.empty() ? "PATH picks" : "it hides", copy.path,
+        fmt::format("{} {}{}, {}", lines.empty() ? "first on PATH:" : "shadowed:", copy.path,
                     copy.real_path == copy.path ? "" : " -> " + copy.real_path,
                     copy.version.empty() ? "of an unknown version" : "version " + copy.version));
   }
@@ -21,11 +21,10 @@ std::optional<Finding> judge_copies(const Evidence& evidence, const std::vector<
   Strings lines = copy_lines(copies);
   if (!winner.broken.empty()) {
     lines.push_back(winner.broken);
-    return obstacle(
-        evidence,
-        finding("profiling.tool_broken",
-                fmt::format("The {} that PATH picks cannot run on this system.", winner.name),
-                lines));
+    return obstacle(evidence, finding("profiling.tool_broken",
+                                      fmt::format("The first {} on PATH cannot run on this system.",
+                                                  winner.name),
+                                      lines));
   }
   if (copies.size() == 1) return std::nullopt;
   const bool hides_newer =
@@ -34,7 +33,7 @@ std::optional<Finding> judge_copies(const Evidence& evidence, const std::vector<
       });
   if (hides_newer)
     return finding("profiling.tool_shadowed",
-                   fmt::format("An old {} hides a newer one on PATH.", winner.name), lines);
+                   fmt::format("An old {} comes before a newer one on PATH.", winner.name), lines);
   return finding("profiling.tool_copies",
                  fmt::format("PATH has several copies of {}.", winner.name), lines);
 }
@@ -77,10 +76,11 @@ Findings assess_tools(const Evidence& evidence) {
 Descriptor tools() {
   return {
       .purpose =
-          "The nsys, ncu, nvprof and nvcc that PATH picks can run here, and hide no newer ones.",
+          "The first nsys, ncu, nvprof and nvcc on PATH can run here, and do not shadow newer "
+          "ones.",
       .method =
-          "Finds every copy on PATH, and reads its version and the private symbols that it needs "
-          "of glibc. Where there are several, and for nsys, it runs each with --version.",
+          "Finds every copy on PATH, and reads its version and the private glibc symbols that it "
+          "needs. Where there are several copies, and for nsys, it runs each with --version.",
       .level = Level::quick,
       .execution = {.per_node = true},
       .assess = assess_tools};

@@ -29,8 +29,10 @@ Race race(Participants& group, std::size_t count, const Order& order) {
   }
   result.analysis = timeline::analyse(result.lanes, timer_step_us);
   if (count > 1 && result.analysis.sharing == timeline::Sharing::unknown) {
-    throw Stopped({.code = "sharing.coarse_timer",
-                   .summary = fmt::format("The GPU's timer steps by {:g} us.", timer_step_us)});
+    throw Stopped(
+        {.code = "sharing.coarse_timer",
+         .summary = fmt::format("The GPU's timer is too coarse: it advances in steps of {:g} us.",
+                                timer_step_us)});
   }
   return result;
 }

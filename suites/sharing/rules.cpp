@@ -44,7 +44,7 @@ Findings assess(const Evidence& evidence) {
   constexpr double least_fair_percent = 70;
   const Metric* fairness = find_metric(evidence.record, "fairness");
   if (fairness == nullptr || fairness->value >= least_fair_percent) return {};
-  return {finding("sharing.unfair", "Equal processes did not get equal time.",
+  return {finding("sharing.unfair", "Identical processes did not get equal GPU time.",
                   {fmt::format("{}: one got {:.0f}% of what another did", evidence.record.id,
                                fairness->value)})};
 }

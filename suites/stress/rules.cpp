@@ -82,7 +82,7 @@ std::optional<Finding> sag(const Evidence& evidence) {
 
 Findings assess_burn_in(const Evidence& evidence, Load load) {
   Findings findings;
-  // The driver's own thermal limit is a sound GPU in warm air. The hardware's is a last resort.
+  // The driver's own thermal limit is a healthy GPU in warm air. The hardware's is a last resort.
   if (auto slowdown = protective_slowdown(evidence)) {
     using namespace clock_event;
     const bool by_hardware = (lasting_clock_events(evidence.conditions) &
@@ -98,7 +98,7 @@ Findings assess_burn_in(const Evidence& evidence, Load load) {
 std::string burn_in_note(const Evidence& evidence, Load load) {
   Strings parts{fmt::format("{:.0f} s", duration_of(evidence.record))};
   if (const auto found = deepest_sag(evidence.record.series); found && load == Load::steady)
-    parts.push_back(fmt::format("kept {:.0f}%", found->percent));
+    parts.push_back(fmt::format("kept {:.0f}% of its rate", found->percent));
   if (const auto& watts = evidence.conditions.power_w) {
     parts.push_back(load == Load::steady
                         ? fmt::format("{:.0f} W", watts->median)

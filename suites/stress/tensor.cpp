@@ -11,7 +11,8 @@ namespace {
 MetricSpec gemm_rate(std::function<NumberFormat(const Gpu&)> format) {
   return {.name = "rate",
           .unit = "TFLOP/s",
-          .counts = "2 x order^2 x depth a GEMM, over the time under load, verification included",
+          .counts =
+              "2 x M x N x K operations per GEMM, over the time under load, verification included",
           .limit = [format = std::move(format)](const Evidence& seen) {
             return compute::gemm_limit(seen, format(seen.gpu));
           }};
@@ -20,38 +21,39 @@ MetricSpec gemm_rate(std::function<NumberFormat(const Gpu&)> format) {
 }  // namespace
 
 Descriptor tensor() {
-  return held(
-      {.purpose = "The GPU stays right and fast at its full power.",
-       .method = "Repeats one BF16 GEMM of order 4096 and depth 65536 (FP16 before Ampere, FP32 "
-                 "before Volta). A plain kernel computes the first again, and each repeat must "
-                 "equal it bit for bit.",
-       .precision = "BF16",
-       .duration_weight = 30,
-       .injects = {"wrong-product"},
-       .metrics = {gemm_rate(training_format)}},
-      Load::steady);
-}
-
-Descriptor tensor_tf32() {
-  return held({.purpose = "The same at higher clocks, where a marginal GPU errs first.",
-               .method = "As stress.tensor, in TF32 on operands from 0 to 10. They toggle fewer "
-                         "bits, so the power limit allows a higher clock.",
-               .precision = "TF32",
-               .duration_weight = 15,
+  return held({.purpose = "The GPU stays correct and fast at full power.",
+               .method = "Repeats one BF16 GEMM with M = N = 4096 and K = 65536 (FP16 before "
+                         "Ampere, FP32 before Volta). A simple reference kernel recomputes the "
+                         "first, and each repeat must equal the first bit for bit.",
+               .precision = "BF16",
+               .duration_weight = 30,
                .injects = {"wrong-product"},
-               .requirements = {.compute_capability = 80},
-               .metrics = {gemm_rate([](const Gpu&) { return NumberFormat::tf32; })}},
+               .metrics = {gemm_rate(training_format)}},
               Load::steady);
 }
 
+Descriptor tensor_tf32() {
+  return held(
+      {.purpose = "The GPU stays correct at higher clocks, where a marginal GPU fails first.",
+       .method = "As stress.tensor, in TF32 on operands from 0 to 10. They toggle fewer "
+                 "bits, so the power limit allows a higher clock.",
+       .precision = "TF32",
+       .duration_weight = 15,
+       .injects = {"wrong-product"},
+       .requirements = {.compute_capability = 80},
+       .metrics = {gemm_rate([](const Gpu&) { return NumberFormat::tf32; })}},
+      Load::steady);
+}
+
 Descriptor power_steps() {
-  return held({.purpose = "The GPU and its power supply bear steps between idle and full load.",
-               .method = "The GEMMs of stress.tensor, on and off in steps of 1, 0.25 and 0.05 "
-                         "s. All GPUs step at the same moments.",
-               .precision = "BF16",
-               .duration_weight = 15,
-               .metrics = {gemm_rate(training_format)}},
-              Load::varying);
+  return held(
+      {.purpose = "The GPU and its power supply withstand sudden steps between idle and full load.",
+       .method = "The GEMMs of stress.tensor, on and off in steps of 1, 0.25 and 0.05 "
+                 "s. All GPUs step at the same moments.",
+       .precision = "BF16",
+       .duration_weight = 15,
+       .metrics = {gemm_rate(training_format)}},
+      Load::varying);
 }
 
 }  // namespace gpuvet::stress

@@ -27,30 +27,31 @@ std::string describe_two(const Evidence& evidence) {
 }
 
 Descriptor processes(std::size_t count) {
-  return {
-      .purpose = fmt::format("How {} processes share the GPU.", count),
-      .method =
-          "Each runs one thread that works and reads the GPU's timer. The breaks in the readings "
-          "show who ran when, and so whether they ran in turn, in slices or side by side.",
-      .execution = {.worker_context = false, .starts_processes = true},
-      .requirements = sharing_rules::several_processes(),
-      .metrics = {{.name = "slice",
-                   .unit = "us",
-                   .better = Better::none,
-                   .counts = "a stretch between two breaks; 0 if there are none"},
-                  {.name = "switch",
-                   .unit = "us",
-                   .better = Better::none,
-                   .counts = "from one process's stop to the next one's start"},
-                  {.name = "fairness",
-                   .unit = "%",
-                   .counts = "the least time got, of the most",
-                   .assessed = true},
-                  {.name = "throughput",
-                   .unit = "%",
-                   .counts = "verified work, of one process's alone"}},
-      .assess = sharing_rules::assess,
-      .note = sharing_rules::note};
+  return {.purpose = fmt::format("How {} processes share the GPU.", count),
+          .method =
+              "Each runs one thread that works and reads the GPU's timer. Jumps in the readings "
+              "show which process ran when, and so whether they ran one after the other, in time "
+              "slices or side by side.",
+          .execution = {.worker_context = false, .starts_processes = true},
+          .requirements = sharing_rules::several_processes(),
+          .metrics = {{.name = "slice",
+                       .unit = "us",
+                       .better = Better::none,
+                       .counts =
+                           "the length of a time slice; 0 if the processes were never interrupted"},
+                      {.name = "switch",
+                       .unit = "us",
+                       .better = Better::none,
+                       .counts = "time from one process's stop to the next one's start"},
+                      {.name = "fairness",
+                       .unit = "%",
+                       .counts = "the smallest GPU time of a process, as a share of the largest",
+                       .assessed = true},
+                      {.name = "throughput",
+                       .unit = "%",
+                       .counts = "total verified work, as a share of what one process does alone"}},
+          .assess = sharing_rules::assess,
+          .note = sharing_rules::note};
 }
 
 }  // namespace

@@ -6,8 +6,8 @@ namespace gpuvet::timeslice {
 Descriptor short_kernel() {
   return {.purpose = "How long a short kernel waits behind another process's long one.",
           .method =
-              "Launches 15 short kernels at uneven times. Those count whose timestamps show that "
-              "they met the long one.",
+              "Launches 15 short kernels at irregular times, and counts those whose timestamps "
+              "show that they overlapped the long one's run.",
           .execution = {.worker_context = false, .starts_processes = true},
           .requirements = sharing_rules::several_processes(),
           .metrics = {{.name = "behind_long",
@@ -19,7 +19,7 @@ Descriptor short_kernel() {
                        .better = Better::lower,
                        .counts = "the same with the other process idle"}},
           .note = [](const Evidence& seen) {
-            return figure_text(metric_value(seen.record, "alone")) + " alone" +
+            return figure_text(metric_value(seen.record, "alone")) + " us when alone" +
                    (sharing_rules::under_mps(seen.record) ? "; under MPS" : "");
           }};
 }

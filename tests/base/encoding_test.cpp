@@ -30,7 +30,8 @@ TEST(Encoding, OneAccentFarIntoAFileCounts) {
 
 TEST(Encoding, HalfACharacterIsRefusedByName) {
   const std::string_view cut = "\xFF\xFEx\0y\0z"sv;
-  EXPECT_THAT(refusal([&] { as_utf8(cut, "t.csv"); }), HasSubstr("t.csv: cannot be read as"));
+  EXPECT_THAT(refusal([&] { as_utf8(cut, "t.csv"); }),
+              HasSubstr("t.csv: cannot be read: it ends in the middle"));
 }
 
 }  // namespace

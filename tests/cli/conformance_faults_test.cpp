@@ -79,7 +79,7 @@ TEST_F(WrongResults, BitsThatChangeWithinTheirBoundsShowAgainstABaseline) {
 
 TEST_F(WrongResults, TheSmThatDisagreesOnAnInstructionIsNamed) {
   const std::string only = "--only '*.sm_arithmetic,*.sm_data_movement,*.sm_mma,*.sm_wgmma'";
-  EXPECT_THAT(run("sms=4 wrong_sm=2", only).out, HasSubstr("SM 2 gives wrong answers."));
+  EXPECT_THAT(run("sms=4 wrong_sm=2", only).out, HasSubstr("SM 2 gives wrong results."));
   EXPECT_EQ(std::ranges::count(result().checks, Status::fail, &Record::status), 4);
   const auto seed = detail_of<std::int64_t>(record("compute.sm_mma"), "seed");
   EXPECT_EQ(run("sms=4", only).code, 0);

@@ -31,7 +31,7 @@ TEST_F(DoctorDriver, AWrongCallIsRefused) {
   write("/job.sh", "#!/bin/sh\n");
   for (const auto& [options, message] : std::map<std::string, std::string>{
            {"--root absent", "--root absent: No such file"},
-           {"--root root/etc", "its proc and sys are absent or empty"},
+           {"--root root/etc", "it has no proc and sys, or they are empty"},
            {"--root ''", "--root"},
            {"--root root --app /absent", "--app /absent: there is no such file under --root"},
            {"--root root --app /job.sh", "give its Python interpreter"},
@@ -49,7 +49,7 @@ TEST_F(DoctorDriver, ARebootIsToldFromARepair) {
          {"Action: repair packages", "module on disk 990.10.01"});
   install_module("991.20.02");
   expect(doctor(), 1, {"driver.reboot_needed"},
-         {"Action: reboot", "991.20.02, and 990.10.01 is still loaded"});
+         {"Action: reboot", "991.20.02, but 990.10.01 is still loaded"});
   write("/proc/stat", "btime 99999999999\n");
   expect(doctor(), 1, {"driver.stale_initramfs"});
   remove("/lib/modules");
@@ -92,7 +92,7 @@ TEST_F(DoctorDriver, AToolkitsOlderLibrariesAndAMissingUvmAreBothNamed) {
   write("/usr/bin/nvidia-modprobe", "", 04755);
   expect_healthy(any_age);
   remove(std::string(modules_folder) + "/nvidia-uvm.ko");
-  expect(doctor(any_age), 1, {"driver.uvm_missing"}, {"its file is not beside"});
+  expect(doctor(any_age), 1, {"driver.uvm_missing"}, {"its file is not in the same folder as"});
 }
 
 TEST_F(DoctorDriver, AStubCountsOnlyOnTheSearchPath) {
@@ -104,7 +104,7 @@ TEST_F(DoctorDriver, AStubCountsOnlyOnTheSearchPath) {
          {"Action: change setting"});
   expect(doctor("", "LD_LIBRARY_PATH=/absent:/build/lib"), 1, {"driver.stub"},
          {"-> /usr/local/cuda/lib64/stubs/libcuda.so", "the entry /build/lib of LD_LIBRARY_PATH",
-          "it hides /usr/lib/x86_64-linux-gnu/libcuda.so.1"});
+          "it shadows /usr/lib/x86_64-linux-gnu/libcuda.so.1"});
   write("/etc/ld.so.conf.d/build.conf", "# made up\n/build/lib\n");
   expect(doctor(), 1, {"driver.stub"}, {"comes from /etc/ld.so.conf.d/build.conf"});
 }
@@ -255,7 +255,7 @@ TEST_F(DoctorDriver, FabricManagerIsNeededOnlyWithSwitchesAndAtTheDriversVersion
   };
   install("990.10.02");
   expect(doctor(), 1, {"driver.fabric_manager_mismatch"},
-         {"Fabric Manager is 990.10.02, and the driver is 990.10.01"});
+         {"Fabric Manager is version 990.10.02, but the driver is 990.10.01"});
   install(made_up_driver);
   run_process(700, "nv-fabricmanage");
   expect_healthy();
@@ -268,7 +268,8 @@ TEST_F(DoctorDriver, CudaVisibleDevicesMustNameGpus) {
   for (const char* value : {"", "2", "GPU-ffff", "all"}) {
     expect(doctor("", std::string("CUDA_VISIBLE_DEVICES=") + value), 3, {"driver.gpus_hidden"});
   }
-  expect(doctor("", "CUDA_VISIBLE_DEVICES=0,7,1"), 0, {"driver.visible_devices"}, {"from '7' on"});
+  expect(doctor("", "CUDA_VISIBLE_DEVICES=0,7,1"), 0, {"driver.visible_devices"},
+         {"ignores the entry '7'"});
 }
 
 TEST_F(DoctorDriver, UnderWslVersionsDifferAndOnlyALinuxLibcudaIsAFault) {
@@ -282,14 +283,14 @@ TEST_F(DoctorDriver, UnderWslVersionsDifferAndOnlyALinuxLibcudaIsAFault) {
   install_libraries(made_up_driver);
   expect_healthy();
   expect(doctor("", std::string("LD_LIBRARY_PATH=") + libraries_folder), 1, {"driver.wsl_shadowed"},
-         {"it hides /usr/lib/wsl/lib/libcuda.so.1"});
+         {"it shadows /usr/lib/wsl/lib/libcuda.so.1"});
 }
 
 TEST_F(DoctorDriver, AnOldNvmlNamesItsMissingSymbolsAndTheBindingsThatFit) {
   start_again("440.59");
   expect(doctor(), 0, {"driver.end_of_life", "driver.nvml_symbols_missing"},
-         {"lacks nvmlDeviceGetComputeRunningProcesses_v2, first in 450.66",
-          "fit: nvidia-ml-py 7.352.0 to 11.450.51; pynvml 8.0.1 to 8.0.4"});
+         {"lacks nvmlDeviceGetComputeRunningProcesses_v2, added in 450.66",
+          "work with this driver: nvidia-ml-py 7.352.0 to 11.450.51; pynvml 8.0.1 to 8.0.4"});
   write("/env/bin/python3", "", 0755);
   write("/env/lib/python3.8/site-packages/pynvml-11.4.1.dist-info/METADATA", "");
   expect(doctor(std::string(any_age) + " --app /env/bin/python3"), 1, {"app.binding_too_new"},

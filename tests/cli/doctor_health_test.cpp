@@ -58,12 +58,12 @@ TEST_F(DoctorHealth, WhatAMessageSaysAndWhatFollowsItCount) {
   log(asks + xid(154, "GPU recovery action changed from 0x2 (Node Reboot Required) to 0x0 (None)"));
   expect_healthy();
   log(xid(119) + "[  950.0] NVRM: loading NVIDIA UNIX x86_64 Kernel Module  990.10.01\n");
-  expect(doctor(), 0, {"xid.driver"}, {"loaded anew"});
+  expect(doctor(), 0, {"xid.driver"}, {"reloaded since then"});
 }
 
 TEST_F(DoctorHealth, OnlyThisBootsXidsCount) {
   log(xid(79) + "[    0.000000] Linux version 6.8.0\n");
-  expect(doctor(), 0, {}, {"1 of earlier boots left out"});
+  expect(doctor(), 0, {}, {"1 from earlier boots ignored"});
   log(xid(79) + "[    2.500000] usb 1-1: new device\n");
   expect_healthy();
   // 2025-06-01, at noon.
@@ -136,13 +136,13 @@ TEST_F(DoctorHealth, AcsAndTheIommuWarnOnBareMetalWithPeers) {
   expect_healthy();
   add_gpu(1);
   expect(doctor(), 0, {"health.acs_on", "health.iommu_on"},
-         {"the port 0000:03:00.0, above 0000:10:00.0"});
+         {"the port 0000:03:00.0, upstream of 0000:10:00.0"});
   write("/proc/cpuinfo", "flags\t: fpu hypervisor\n");
   expect_healthy();
   remove("/proc/cpuinfo");
   write(gpu + "/iommu_group/type", "identity\n");
   write(downstream + "/config", configuration.substr(0, 64));
-  expect(doctor(), 0, {}, {"ACS is unknown"});
+  expect(doctor(), 0, {}, {"ACS settings are unknown"});
   configuration[0x146] = 0;
   write(downstream + "/config", configuration);
   expect_healthy();

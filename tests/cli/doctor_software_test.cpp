@@ -78,8 +78,8 @@ TEST_F(DoctorSoftware, AnOldNsysThatNeedsAPrivateSymbolAndHidesANewerOne) {
   expect_healthy("", "PATH=/opt/cuda/bin:$PATH");
   compile(libc, "void other() {}", "-Wl,--version-script=versions");
   expect(doctor("", paths), 0, {"profiling.tool_broken"},
-         {"PATH picks /usr/bin/nsys", "version 2021.3.2",
-          "it hides /opt/cuda/bin/nsys, version 2025.3.1", "__libc_dlsym@GLIBC_PRIVATE"});
+         {"first on PATH: /usr/bin/nsys", "version 2021.3.2",
+          "shadowed: /opt/cuda/bin/nsys, version 2025.3.1", "__libc_dlsym@GLIBC_PRIVATE"});
 }
 
 TEST_F(DoctorSoftware, AnOldNvccOrNcuThatHidesANewerOne) {
@@ -112,7 +112,7 @@ TEST_F(DoctorSoftware, PyTorchWithoutCudaForANewerDriverOrForAnotherGpu) {
   expect(examine("/env/bin/python"), 1, {"app.no_cuda"}, {"PyTorch 2.1.0 was built without CUDA"});
   install_pytorch("'13.0'");
   expect(examine("/env/bin/python"), 1, {"app.driver_too_old"},
-         {"built for CUDA 13.0", "supports 12.2", "driver 580 or later"});
+         {"built for CUDA 13.0", "supports CUDA 12.2", "driver 580 or later"});
   install_pytorch("'12.8'");
   const std::string library = std::string(torch) + "/lib/libtorch_cuda.so";
   compile(library, with_device_code(2, 90));

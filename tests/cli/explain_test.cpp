@@ -35,7 +35,8 @@ TEST_F(Explain, TakesWhatAnOperatorHasInHand) {
             "gpu.lost"}}) {
     const Outcome outcome = shell("gpuvet explain " + topic);
     EXPECT_EQ(outcome.code, 0) << topic << outcome.err;
-    EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr(answer), Not(HasSubstr("not whole"))))
+    EXPECT_THAT(outcome.out,
+                testing::AllOf(HasSubstr(answer), Not(HasSubstr("report is incomplete"))))
         << topic;
   }
 }

@@ -148,7 +148,7 @@ TEST_F(HealthFaults, OnAnOldDriverDoctorWorksAndFallsBack) {
   const Outcome outcome =
       shell(old + "STAND_IN='cuda_version=10020 capability=61' gpuvet doctor -o r.json");
   expect(outcome, {"", 0, "driver.end_of_life driver.nvml_symbols_missing"});
-  EXPECT_THAT(outcome.out, HasSubstr("nvmlDeviceGetComputeRunningProcesses_v2, first in 450.66"));
+  EXPECT_THAT(outcome.out, HasSubstr("nvmlDeviceGetComputeRunningProcesses_v2, added in 450.66"));
   EXPECT_THAT(
       shell(old + "STAND_IN=neighbour=4242 gpuvet run --wait 0 -o r.json --only memory.sweep").out,
       HasSubstr("python3 (pid 4242), python3 (pid 4243)"));

@@ -48,7 +48,7 @@ using EverySm = ShellTest;
 
 TEST_F(EverySm, WrongAnswersNameTheSm) {
   EXPECT_THAT(run("sms=4 corrupt=unit", "--only 'compute.sm_*'").out,
-              HasSubstr("SM 0 gives wrong answers."));
+              HasSubstr("SM 0 gives wrong results."));
   EXPECT_EQ(std::ranges::count(result().checks, Status::fail, &Record::status), 6);
 }
 
@@ -66,7 +66,8 @@ TEST_F(Siblings, AGpuAboveTheFloorThatLagsTheOthersIsNamed) {
   const std::string options = "--only '*.device_read'";
   const Outcome outcome = run("gpus=4 only=2 memory_percent=87", options);
   EXPECT_EQ(outcome.code, 1);
-  EXPECT_THAT(outcome.out, HasSubstr("GPU 2 lags the other GPUs of its node."));
+  EXPECT_THAT(outcome.out,
+              HasSubstr("GPU 2 is slower than the other GPUs of that model in this node."));
   EXPECT_EQ(std::ranges::count(result().checks, Status::fail, &Record::status), 1);
   EXPECT_EQ(run("gpus=4 only=2 memory_percent=92", options).code, 0);
   // One that is unusually good makes no other bad, and of two it is not certain which is odd.

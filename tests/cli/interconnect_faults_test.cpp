@@ -123,7 +123,7 @@ TEST_F(Interconnect, HostLinksShowASharedSwitchAndFailOnWrongData) {
   for (Gpu& gpu : node.gpus) gpu.pci_path = {{.bus_id = gpu.pci_bus_id}, {}, {.bus_id = "switch"}};
   Result seen = judged(node);
   EXPECT_THAT(record_of(seen, "interconnect.host_links").findings.at(0).evidence,
-              testing::Contains("GPU 0 is under one PCIe switch with GPU 1"));
+              testing::Contains("GPU 0 shares a PCIe switch with GPU 1"));
   figure_of(node, "interconnect.host_links", "to_host_together") = 5;
   EXPECT_THAT(codes_of(judged(node), "interconnect.host_links"), ElementsAre("link.contended"));
 }

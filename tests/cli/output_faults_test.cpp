@@ -32,8 +32,8 @@ class Outputs : public NodeTree {
 TEST_F(Outputs, SigtermEndsEveryWaitAndAFailureStaysOne) {
   const std::string failing = "STAND_IN=corrupt=fill gpuvet run --only memory.sweep ";
   EXPECT_EQ(terminated(failing + "-o fifo 2>log", "grep -qs sweep log").code, 1);
-  EXPECT_THAT(folder().read("log"),
-              testing::AllOf(HasSubstr("fifo: still blocked"), HasSubstr("the journal stays")));
+  EXPECT_THAT(folder().read("log"), testing::AllOf(HasSubstr("fifo: still blocked"),
+                                                   HasSubstr("the partial result is kept")));
   for (const char* blocked : {"--textfile fifo", ">&7", "2>&7", ">&7 2>&7"}) {
     EXPECT_EQ(terminated(failing + "-o r.json " + blocked, "[[ -s r.json ]]").code, 1) << blocked;
   }

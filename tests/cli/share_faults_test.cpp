@@ -179,9 +179,9 @@ TEST_F(Share, CompareGatesOnTheUsersProgram) {
 TEST_F(Share, AWrongCallIsRefused) {
   for (const auto& [call, cause] : std::vector<std::pair<std::string, std::string>>{
            {"", "needs a command"},
-           {"-- 'sleep 1'", "words of their own"},
+           {"-- 'sleep 1'", "pass its arguments separately"},
            {"--clients 0 -- true", "from 1 to"},
-           {"--metric '(' -- true", "no regular expression"},
+           {"--metric '(' -- true", "not a valid regular expression"},
            {"--gpu 0,1 -- true", "one GPU"}}) {
     const Outcome outcome = shell("STAND_IN=gpus=2 gpuvet share " + call);
     EXPECT_EQ(outcome.code, 2);

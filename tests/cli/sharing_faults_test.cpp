@@ -71,7 +71,7 @@ TEST_F(SharingFaults, WhatWasNotShownIsIncomplete) {
           {"crash=shared_work", "timeslice.two_processes", 3, "worker.crashed"},
           {"time_lost=50", "timeslice.two_processes", 3, "gpu.busy"}});
   EXPECT_THAT(run("timer_step=1000000", "--only timeslice.two_processes").out,
-              HasSubstr("timer steps by 1000 us"));
+              HasSubstr("advances in steps of 1000 us"));
 }
 
 TEST_F(SharingFaults, AVariableIsNamedOnceAsTheCause) {

@@ -64,7 +64,7 @@ TEST_F(Surroundings, AJitVariableIsNamedAndKeptFromTheWorker) {
       "chmod +x worker; GPUVET_WORKER=$PWD/worker CUDA_FORCE_PTX_JIT=1 gpuvet run --only "
       "'*.sweep'");
   EXPECT_EQ(outcome.code, 0);
-  EXPECT_THAT(outcome.out, HasSubstr("measured without CUDA_FORCE_PTX_JIT"));
+  EXPECT_THAT(outcome.out, HasSubstr("gpuvet unset CUDA_FORCE_PTX_JIT"));
   EXPECT_EQ(folder().read("seen"), "probe 1\nmeasure\n");
 }
 

@@ -188,7 +188,7 @@ class SlurmTest(ClusterTest):
             ((), "give --partition or --nodelist"),
             (("--partition", "none"), "no node with GPUs"),
             (("--nodelist", "n1,n9"), "no node n9"),
-            (("--again",), "needs the --output of an earlier run"),
+            (("--again",), "needs --output with the folder of an earlier run"),
             (("--nodelist", "n1", "--wait", "soon"), "whole numbers"),
         ):
             done = run(*self.command(*options))

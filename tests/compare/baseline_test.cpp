@@ -44,7 +44,8 @@ TEST(Baseline, LeavesOutliersAndBadRunsOutAndSaysSo) {
   EXPECT_THAT(baseline.origin.left_out,
               ElementsAre("5.json: its verdict is fail", HasSubstr("2.json: bandwidth.device_read"),
                           HasSubstr("c, GPU 0: bandwidth.device_read")));
-  EXPECT_THAT(refusal([&] { baseline_of({failed}); }), HasSubstr("needs a run that passed"));
+  EXPECT_THAT(refusal([&] { baseline_of({failed}); }),
+              HasSubstr("needs at least one run that passed"));
 }
 
 TEST(Baseline, ThatDoesNotFitIsNoPass) {
@@ -149,7 +150,7 @@ TEST(Merge, KeepsTheWorstRunOfACheckAndAGpuThatWasAbsentFails) {
   Result upgraded = second;
   upgraded.node.driver_version = "595.1";
   EXPECT_THAT(refusal([&] { whole({first, upgraded}); }), HasSubstr("the node changed"));
-  EXPECT_THAT(refusal([&] { whole({first, made_up_node("b")}); }), HasSubstr("one node's"));
+  EXPECT_THAT(refusal([&] { whole({first, made_up_node("b")}); }), HasSubstr("from one node"));
 }
 
 }  // namespace

@@ -63,18 +63,18 @@ TEST(Tables, EveryWayToSaveOneGivesTheSameFigures) {
 TEST(Tables, WhatCouldBeMisreadIsRefusedWithItsLine) {
   const std::string head = "host,gpu,rate\na,x,12\n";
   EXPECT_THAT(refusal_of(head + "b,y,\"1,234\"\n"),
-              HasSubstr("t.csv: line 3: \"1,234\" in the column rate could be read in two ways"));
+              HasSubstr("t.csv: line 3: \"1,234\" in the column rate is ambiguous"));
   EXPECT_THAT(refusal_of("host;gpu;rate\na;x;1.234\n"), HasSubstr("--decimal"));
-  EXPECT_THAT(refusal_of("host;gpu;rate\na;x;1.5\nb;y;1,5\n"), HasSubstr("another decimal mark"));
-  EXPECT_THAT(refusal_of(head + "b,y,12,5\n"),
-              HasSubstr("line 3: 4 cells, where the header has 3"));
+  EXPECT_THAT(refusal_of("host;gpu;rate\na;x;1.5\nb;y;1,5\n"),
+              HasSubstr("a different decimal mark"));
+  EXPECT_THAT(refusal_of(head + "b,y,12,5\n"), HasSubstr("line 3: 4 cells, but the header has 3"));
   EXPECT_THAT(refusal_of(head + "b,y"), HasSubstr("line 3: 2 cells"));
   EXPECT_THAT(refusal_of(head + "b,y,\"5\n"), HasSubstr("never closed"));
   EXPECT_THAT(refusal_of(head + "b,y,fast\n"), HasSubstr("is not a number"));
   EXPECT_THAT(refusal_of(head + "b,y,2026-01-02\n"), HasSubstr("is not a number"));
   EXPECT_THAT(refusal_of(head + "b,y,1e999\n"), HasSubstr("is not a number"));
   EXPECT_THAT(refusal_of(head + "b,y,-3\n"), HasSubstr("is negative"));
-  EXPECT_THAT(refusal_of(head + "b,y,3 TB/s\n"), HasSubstr("another unit"));
+  EXPECT_THAT(refusal_of(head + "b,y,3 TB/s\n"), HasSubstr("a different unit"));
   EXPECT_THAT(refusal_of(head + "b,,3\n"), HasSubstr("the column gpu is empty"));
   EXPECT_THAT(refusal_of("host,gpu,speed\na,x,1\n"), HasSubstr("seems to be: host, gpu, speed"));
   EXPECT_THAT(refusal_of("host,gpu,rate,Rate\na,x,1,2\n"), HasSubstr("two columns"));
@@ -167,7 +167,7 @@ TEST(Nvbandwidth, ARunThatWasCutShortOrFailedHasAnError) {
   EXPECT_THAT(refusal([] { read_nvbandwidth(std::string(report_json, 300), "r.txt"); }),
               HasSubstr("r.txt: not valid JSON"));
   EXPECT_THAT(refusal([&] { read_nvbandwidth(replaced(text, "12.50", "-nan"), "r.txt"); }),
-              HasSubstr("is no figure"));
+              HasSubstr("is not a number"));
 }
 
 }  // namespace

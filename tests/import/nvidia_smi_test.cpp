@@ -109,7 +109,7 @@ TEST_F(ImportCommand, WhatCannotBeReadIsNamedAndTheRestIsStored) {
   folder().write("good.xml", xml);
   for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
            {"", "empty"},
-           {xml.substr(0, xml.find("<gpu ")), "cut short"},
+           {xml.substr(0, xml.find("<gpu ")), "truncated"},
            {xml + xml, "several reports"},
            {std::string(made_up_text_report) + made_up_text_report, "several reports"},
            {replaced(xml, "Made-up", "&entity;"), "undefined entity"},

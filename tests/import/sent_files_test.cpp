@@ -129,7 +129,7 @@ TEST_F(SentFiles, GzipIsReadAsFarAsItGoes) {
   EXPECT_EQ(shell("head -c -200 r.log.gz | gpuvet import /dev/stdin").code, 1);
   const Outcome cut = shell("head -c -4 ok.log.gz >cut.gz; gpuvet import cut.gz");
   EXPECT_EQ(cut.code, 3);
-  EXPECT_THAT(cut.out, HasSubstr("gzip data is cut short"));
+  EXPECT_THAT(cut.out, HasSubstr("gzip data is truncated"));
 }
 
 TEST_F(SentFiles, WhatIsPastALimitIsRefused) {

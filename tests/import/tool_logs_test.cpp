@@ -139,7 +139,7 @@ TEST(OtherTools, AreRefusedByTheirName) {
                 testing::AllOf(HasSubstr("node7.txt: "), HasSubstr(name)));
   }
   EXPECT_THAT(refusal([] { imported(made_up_file("dmesg.log") + "proc'd: 1 errors: 9"); }),
-              HasSubstr("also holds gpu-burn"));
+              HasSubstr("also contains gpu-burn"));
 }
 
 }  // namespace

@@ -70,7 +70,7 @@ TEST(SiteBounds, AWhenThatCanNeverHoldIsAnError) {
         refusal([&] {
           policy_of(with_rule(R"("check": "memory.sweep", "min": 1, "when": {)" + when + "}"));
         }),
-        HasSubstr(R"(site.json: tolerances[0]: "when" can never hold)"));
+        HasSubstr(R"(site.json: tolerances[0]: "when" can never match)"));
   }
 }
 
@@ -82,7 +82,7 @@ TEST(SiteBounds, ASoundGpuThatMissesOneIsNotSentForRepair) {
     EXPECT_EQ(result.verdict, Verdict::fail);
     EXPECT_THAT(codes_of(result, id), ElementsAre("figure.out_of_bounds"));
     EXPECT_THAT(findings_text(result, {}),
-                testing::AllOf(HasSubstr("site's own"),
+                testing::AllOf(HasSubstr("misses the policy's threshold"),
                                Not(testing::ContainsRegex("cooling|replace|reseat"))));
   }
   Result hot = recorded();

@@ -92,7 +92,7 @@ TEST(Waivers, AMistakeInOneOrInASeverityIsRefusedByName) {
            {waiving(R"("check": "helth.ecc")"), R"(did you mean "health.ecc")"},
            {waiving(R"("check": "*", "code": "xid.hardwre")"), R"(did you mean "xid.hardware")"},
            {waiving(R"("check": "*", "hots": "a")"), "hots"},
-           {waiving(R"("check": "*")", "2027-02-30"), R"(no day "2027-02-30")"},
+           {waiving(R"("check": "*")", "2027-02-30"), R"("2027-02-30" is not a valid date)"},
            {waiving(R"("check": "*")", "31.03.2027"), "until"},
            {waiving(R"("check": "*", "code": "data.wrong")"), "cannot be waived"},
            {R"({"severities": {"sm.wrong": "warn"}})", "cannot be lowered"},

@@ -63,7 +63,7 @@ TEST(ResultReading, RefusesWithTheCause) {
             "(it was accepted)");
   EXPECT_THAT(changed(R"("verdict")", R"("verdict": "fail", "verdict")"), HasSubstr("given twice"));
   EXPECT_THAT(changed(R"("gpus": [0])", R"("gpus": [4])"), HasSubstr("names GPU 4"));
-  EXPECT_THAT(reading_refusal(text + text), HasSubstr("holds two documents"));
+  EXPECT_THAT(reading_refusal(text + text), HasSubstr("contains two documents"));
   EXPECT_THAT(reading_refusal(text.substr(0, 5000)), HasSubstr("r.json: not valid JSON"));
   EXPECT_THAT(reading_refusal(std::string(100000, '[')), HasSubstr("the limit is 64"));
   EXPECT_THAT(reading_refusal(std::string(33U << 20U, ' ')), HasSubstr("larger than 32 MiB"));

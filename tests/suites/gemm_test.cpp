@@ -57,7 +57,7 @@ TEST(Gemm, ACardStuckAtALowClockFailsAndIsCalledThrottled) {
   EXPECT_EQ(result.verdict, Verdict::fail);
   EXPECT_THAT(codes_of(result, gemm_id), ElementsAre("clock.held_low"));
   EXPECT_EQ(record_of(result, gemm_id).findings.at(0).evidence.back(),
-            "92% of the peak at the 1,000 MHz that were held");
+            "92% of the peak at the measured clock of 1,000 MHz");
 }
 
 TEST(Gemm, APowerLimitIsNamedAsLoweredOrAsReached) {

@@ -56,7 +56,8 @@ TEST(Link, AnOlderOrNarrowerSlotSetsTheLimitUnlessThePolicyAsksForMore) {
 TEST(Link, ASwitchsUplinkCountsToo) {
   const PciPort full = port(5, 16);
   Result degraded = judged(with_links({full, full, full, full}, {full, port(5, 4)}, 0.25));
-  EXPECT_THAT(record_of(degraded, link_id).findings.at(0).summary, HasSubstr("a switch above"));
+  EXPECT_THAT(record_of(degraded, link_id).findings.at(0).summary,
+              HasSubstr("a PCIe switch upstream"));
   const Result older_root = with_links({full, full, full, port(4, 16)}, {full, port(4, 16)}, 0.5);
   EXPECT_EQ(judged(older_root).verdict, Verdict::pass);
 }

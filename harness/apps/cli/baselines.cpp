@@ -14,7 +14,7 @@ Baseline baseline_of(const analysis::Corpus& corpus) {
   Strings& lines = baseline.origin.left_out = left_out_lines(left_out);
   if (!baseline.models.empty()) return baseline;
   lines.resize(std::min<std::size_t>(lines.size(), 10));
-  lines.insert(lines.begin(), "a baseline needs a run that passed and has figures");
+  lines.insert(lines.begin(), "a baseline needs at least one run that passed and has measurements");
   throw InputError(join(lines, "\n"));
 }
 

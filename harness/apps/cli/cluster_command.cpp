@@ -71,15 +71,15 @@ Catalogue checks_between_nodes(const Arguments& arguments, const Catalogue& cata
        {"--policy", "--only", "--skip", "--level", "--hostname", "--gpu", "--baseline"}) {
     if (gives(arguments.run_options, name))
       throw InputError(
-          fmt::format("{} after -- needs --nodes-only; `cluster` has --policy, --level, --only and "
-                      "--skip itself",
+          fmt::format("{} after -- needs --nodes-only; otherwise give --policy, --level, --only "
+                      "and --skip before the --",
                       name));
   }
   Catalogue checks =
       select_checks(catalogue, from_name<Level>(arguments.level).value_or(Level::standard),
                     arguments.only, arguments.skip, opt_in_flags(catalogue));
   if (!arguments.inject.empty() && injectable_faults(checks, true).empty())
-    throw InputError("--inject needs the collectives, which the selection leaves out");
+    throw InputError("--inject needs the check cluster.collectives, which this run leaves out");
   return checks;
 }
 
@@ -96,7 +96,7 @@ int fleet_verdict(const Arguments& arguments, const ResultsFolder& folder,
     tell(node + " never answered: " + reason_in(read_system_bytes(folder.log_of(node))));
   tell("the results are in " + folder.path());
   if (!missing.empty())
-    tell(fmt::format("to try the {} without one again, add: --again --output {}", missing.size(),
+    tell(fmt::format("to retry the {} without a result, add: --again --output {}", missing.size(),
                      shell_word(folder.path())));
   return code;
 }
@@ -128,7 +128,7 @@ int check_cluster(const Arguments& arguments, const Catalogue& catalogue) {
   Strings names = arguments.hosts.empty() ? Strings{} : hosts_from(arguments.hosts);
   if (arguments.engine.nodes_only) {
     if (arguments.again && folder.asked().empty())
-      throw InputError("--again needs the --output of an earlier run");
+      throw InputError("--again needs --output with the folder of an earlier run");
     if (arguments.again) names = folder.unanswered();
     if (!arguments.again || !names.empty())
       check_nodes_only(arguments, names, policy, folder, catalogue);
@@ -160,7 +160,8 @@ int check_cluster(const Arguments& arguments, const Catalogue& catalogue) {
 
 int agent(const Arguments& arguments, const Catalogue& catalogue) {
   if (isatty(STDIN_FILENO) != 0)
-    throw InputError("`gpuvet cluster` starts this on each node. Try `gpuvet run`.");
+    throw InputError(
+        "this command is internal: `gpuvet cluster` starts it on each node. Try `gpuvet run`.");
   serve_launcher(run_options(arguments, catalogue), catalogue);
   return exit_pass;
 }

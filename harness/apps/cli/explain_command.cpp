@@ -57,7 +57,7 @@ int explain(const Arguments& arguments, const Catalogue& catalogue) {
   if (parse_integer(topic) || contains(topic, " ") ||
       any_glob_matches({"cuda[!.]*", "nvml*"}, lower_case(topic))) {
     throw InputError(
-        fmt::format("'{:.80}' holds no CUDA error, NVML error, Xid or log message that gpuvet "
+        fmt::format("'{:.80}' contains no CUDA error, NVML error, Xid or log message that gpuvet "
                     "knows; try `gpuvet doctor` on the node",
                     topic));
   }

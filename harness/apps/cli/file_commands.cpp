@@ -104,7 +104,7 @@ int evidence(const Arguments& arguments, const Catalogue& catalogue) {
   require_distinct(path, arguments.file);
   OutputFile(path).write(tar_gz("gpuvet-evidence", exports::evidence_files(result, catalogue)));
   if (!result.run.injected.empty())
-    tell("the fault in this result was injected, and the pack says so");
+    tell("the fault in this result was injected with --inject, and the archive says so");
   tell("the evidence is in " + path);
   return exit_pass;
 }

@@ -124,7 +124,8 @@ int run_and_report(const RunOptions& options, const Arguments& arguments,
   const Interrupts interrupts;
   Journal journal(journal_path(output.is_stream() ? temporary_path() : output.path()));
   if (!journal.moved_aside().empty()) {
-    tell("a killed run left a journal; `gpuvet show " + journal.moved_aside() + "` reads it");
+    tell("an earlier run was killed and left a partial result; `gpuvet show " +
+         journal.moved_aside() + "` reads it");
   }
 
   Progress progress;
@@ -154,7 +155,7 @@ int run_and_report(const RunOptions& options, const Arguments& arguments,
     journal.remove();
     if (!output.is_stream()) tell("the result is in " + output.path());
   } catch (const InputError& error) {
-    tell(fmt::format("{}; the journal stays in {}", error.what(), journal.path()));
+    tell(fmt::format("{}; the partial result is kept in {}", error.what(), journal.path()));
     return conclusion.reach(result, false);
   }
   return conclusion.reach(result);

@@ -38,8 +38,10 @@ void require_program(const std::string& name) {
                           : std::ranges::any_of(split(variable("PATH"), ':'), has_it))
     return;
   throw InputError(fmt::format(
-      "'{}' is no program that can be run{}", name,
-      contains(name, " ") ? "; give its arguments as words of their own, or use sh -c" : ""));
+      "'{}' was not found or is not executable{}", name,
+      contains(name, " ")
+          ? "; pass its arguments separately, without quotes around the whole command, or use sh -c"
+          : ""));
 }
 
 Workload workload_of(const Arguments& arguments) {
@@ -52,8 +54,8 @@ Workload workload_of(const Arguments& arguments) {
   try {
     std::ignore = NumberPattern(workload.metric);
   } catch (const InputError& error) {
-    throw InputError(
-        fmt::format("--metric '{}' is no regular expression: {}", workload.metric, error.what()));
+    throw InputError(fmt::format("--metric '{}' is not a valid regular expression: {}",
+                                 workload.metric, error.what()));
   }
   return workload;
 }

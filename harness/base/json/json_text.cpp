@@ -47,8 +47,8 @@ std::string json_among_lines(std::string whole, const std::string& key, const st
   const std::size_t end = std::min(end_of_object(whole, start), whole.size());
   if (end < found) return whole;
   if (whole.find(quoted, end) != not_found) {
-    throw InputError(
-        fmt::format("{}: holds two documents with {}; give each a file", source, quoted));
+    throw InputError(fmt::format("{}: contains two documents with {}; put each in its own file",
+                                 source, quoted));
   }
   const auto lines = std::ranges::count(std::string_view(whole).substr(0, start), '\n');
   return std::string(static_cast<std::size_t>(lines), '\n') + whole.substr(start, end - start);

@@ -34,7 +34,7 @@ void run_or_give_up(const std::string& subject, double seconds, std::function<vo
     if (waiting.seconds() > seconds || (since_interrupt && since_interrupt->seconds() > 1)) {
       thread.detach();
       throw InputError(fmt::format(
-          "{}: still blocked after {:.0f} s, as a pipe without a reader or a dead mount is",
+          "{}: still blocked after {:.0f} s; is it a pipe that nothing reads, or a hung mount?",
           subject, waiting.seconds()));
     }
   }

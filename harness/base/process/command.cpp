@@ -68,7 +68,7 @@ CommandOutcome run_command(Strings words, const Environment& environment, const 
       watched);
   return {.succeeded = command.status() == 0,
           .output = std::move(command.output().received()),
-          .errors = has_ended ? trim(command.errors()) : "it did not end in time"};
+          .errors = has_ended ? trim(command.errors()) : "it timed out"};
 }
 
 }  // namespace gpuvet

@@ -17,7 +17,8 @@ Strings readings(const Evidence& evidence) {
   const Conditions& seen = evidence.conditions;
   Strings lines;
   if (seen.sm_clock_mhz) {
-    lines.push_back(fmt::format("SM clock {} MHz; rated {}", figure_text(seen.sm_clock_mhz->median),
+    lines.push_back(fmt::format("SM clock {} MHz; rated {} MHz",
+                                figure_text(seen.sm_clock_mhz->median),
                                 figure_text(evidence.gpu.rated_sm_clock_mhz)));
   }
   if (seen.temperature_c && seen.power_w) {
@@ -40,17 +41,17 @@ std::optional<Finding> slowdown_for(std::int64_t events, Strings evidence) {
                    std::move(evidence));
   }
   if ((events & (hardware_thermal | software_thermal)) != 0) {
-    return finding("clock.thermal", "The GPU slows down because it is too hot.",
+    return finding("clock.thermal", "The GPU is throttled because it is too hot.",
                    std::move(evidence));
   }
   if ((events & hardware_slowdown) == 0) return std::nullopt;
-  return finding("clock.hardware_slowdown", "The GPU's hardware is cutting its clocks.",
+  return finding("clock.hardware_slowdown", "A hardware slowdown is reducing the GPU's clocks.",
                  std::move(evidence));
 }
 
 Finding lowered_power_limit(const Gpu& gpu, Strings evidence) {
   return finding("clock.power_limit_lowered",
-                 fmt::format("The power limit is set to {} W, below the GPU's {} W.",
+                 fmt::format("The power limit is set to {} W, below the GPU's default of {} W.",
                              gpu.power_limit_w, gpu.rated_power_w),
                  std::move(evidence));
 }
@@ -77,17 +78,19 @@ std::optional<Finding> clock_cause(const Evidence& evidence, std::optional<doubl
   if (seen.memory_clock_mhz &&
       seen.memory_clock_mhz->max < low_share * gpu.rated_memory_clock_mhz) {
     return finding(
-        "clock.held_low", "The memory clock is held below its rating.",
-        {fmt::format("memory clock {} MHz; rated {}", figure_text(seen.memory_clock_mhz->max),
+        "clock.held_low", "The memory clock stays below its rated speed.",
+        {fmt::format("memory clock {} MHz; rated {} MHz", figure_text(seen.memory_clock_mhz->max),
                      figure_text(gpu.rated_memory_clock_mhz))});
   }
   if (!sm_clock_mhz && seen.sm_clock_mhz) sm_clock_mhz = seen.sm_clock_mhz->max;
   if (!sm_clock_mhz || *sm_clock_mhz >= low_share * gpu.rated_sm_clock_mhz) return std::nullopt;
   if (!lasted(seen, "power_cap")) {
-    return finding("clock.held_low", "The SM clock is held below its rating.", readings(evidence));
+    return finding("clock.held_low", "The SM clock stays below its rated speed.",
+                   readings(evidence));
   }
   if (gpu.power_limit_w < gpu.rated_power_w) return lowered_power_limit(gpu, readings(evidence));
-  return finding("clock.power_capped", "The GPU reaches its full power limit at too low a clock.",
+  return finding("clock.power_capped",
+                 "The GPU reaches its full power limit at an unusually low clock.",
                  readings(evidence));
 }
 

@@ -35,15 +35,16 @@ void require_metric(const Tolerance& rule, const Catalogue& catalogue, const std
       has_limit = has_limit || metric.limit;
     }
   }
-  if (names.empty()) throw InputError(fmt::format("{}: {} has no figures", place, rule.check));
+  if (names.empty()) throw InputError(fmt::format("{}: {} has no measurements", place, rule.check));
   if (!found) {
     const std::string wanted = rule.metric.value_or("");
     throw InputError(fmt::format(R"({}: {} has no metric "{}"; did you mean "{}"?)", place,
                                  rule.check, wanted, nearest(wanted, names)));
   }
   if ((rule.fail_below_percent || rule.warn_below_percent) && !has_limit) {
-    throw InputError(fmt::format("{}: that figure of {} has no physical limit; use min or max",
-                                 place, rule.check));
+    throw InputError(fmt::format(
+        "{}: that measurement of {} has no physical limit to take a percentage of; use min or max",
+        place, rule.check));
   }
 }
 
@@ -65,7 +66,7 @@ void require_figure(const NoiseRule& rule, const Catalogue& catalogue, const std
 /// Its bounds would never be applied, and no one would be told.
 void require_possible(const GpuClass& when, const std::string& place) {
   const auto refuse = [&](const std::string& cause) {
-    throw InputError(fmt::format("{}: \"when\" can never hold: {}", place, cause));
+    throw InputError(fmt::format("{}: \"when\" can never match: {}", place, cause));
   };
   if (when.max_rated_watts &&
       *when.max_rated_watts < std::max(1, when.min_rated_watts.value_or(0))) {
@@ -77,7 +78,8 @@ void require_possible(const GpuClass& when, const std::string& place) {
     bool fits = false;
     for (int each = 30; each < 300; ++each)
       fits = fits || glob_matches(glob, capability_text(each));
-    if (!fits) refuse(fmt::format(R"("{}" is no compute capability; write "9.0" or "9.*")", glob));
+    if (!fits)
+      refuse(fmt::format(R"("{}" is not a compute capability; write "9.0" or "9.*")", glob));
   }
 }
 
@@ -88,8 +90,9 @@ void require_bounds(const Tolerance& rule, const std::string& place) {
   for (const auto& percent : {rule.fail_below_percent, rule.warn_below_percent}) {
     // Read as written, 0.9 would switch the floor off.
     if (percent && *percent > 0 && *percent <= 1) {
-      throw InputError(fmt::format("{}: {} is a percentage; for that share write {:g}", place,
-                                   *percent, *percent * 100));
+      throw InputError(
+          fmt::format("{}: {} is read as a percentage; if you meant a fraction, write {:g}", place,
+                      *percent, *percent * 100));
     }
   }
   if (rule.min && rule.max && *rule.min > *rule.max) throw InputError(place + ": min is above max");
@@ -105,7 +108,7 @@ std::vector<FindingKind> kinds_for(const std::string& glob, const std::string& p
     if (glob_matches(glob, kind.code)) kinds.push_back(kind);
   }
   if (!kinds.empty()) return kinds;
-  throw InputError(fmt::format(R"({}: "{}" is no finding code; did you mean "{}"?)", place, glob,
+  throw InputError(fmt::format(R"({}: "{}" is not a finding code; did you mean "{}"?)", place, glob,
                                nearest(glob, codes)));
 }
 
@@ -114,11 +117,11 @@ void require_waiver(const Waiver& waiver, const Catalogue& catalogue, const std:
   if (trim(waiver.reason).empty()) throw InputError(place + ": the reason is blank");
   const auto date = parse_date(waiver.until, day_date);
   if (!date || utc_text(date->time, day_date) != waiver.until)
-    throw InputError(fmt::format(R"({}: until: there is no day "{}")", place, waiver.until));
+    throw InputError(fmt::format(R"({}: until: "{}" is not a valid date)", place, waiver.until));
   if (!waiver.code.empty() &&
       std::ranges::all_of(kinds_for(waiver.code, place), &FindingKind::wrong_data))
     throw InputError(
-        fmt::format("{}: {} is wrong data, which cannot be waived", place, waiver.code));
+        fmt::format("{}: {} reports wrong data, which cannot be waived", place, waiver.code));
 }
 
 void require_severity(const std::string& code, Severity severity, const std::string& place) {
@@ -127,10 +130,11 @@ void require_severity(const std::string& code, Severity severity, const std::str
     throw InputError(fmt::format(R"({}: "{}" is a glob; name each code)", place, code));
   if (kind.wrong_data && severity != Severity::fail)
     throw InputError(
-        fmt::format("{}: {} is wrong data, whose severity cannot be lowered", place, code));
+        fmt::format("{}: {} reports wrong data, whose severity cannot be lowered", place, code));
   if (!is_judgement(kind.effect))
-    throw InputError(fmt::format(
-        "{}: {} says that something was not tested, which no severity changes", place, code));
+    throw InputError(
+        fmt::format("{}: {} means that something was not tested, so its severity cannot be changed",
+                    place, code));
 }
 
 }  // namespace
@@ -138,7 +142,8 @@ void require_severity(const std::string& code, Severity severity, const std::str
 Policy parse_policy(std::string_view text, const std::string& source, const Catalogue& catalogue) {
   const JsonDocument document(text, source);
   if (document.has("verdict")) {
-    throw InputError(source + ": is a result; `gpuvet policy --from` makes a policy of one");
+    throw InputError(source +
+                     ": is a result, not a policy; `gpuvet policy --from` makes a policy from it");
   }
   require_format(document, FileKind::policy);
   auto policy = decoded<Policy>(document);

@@ -20,8 +20,9 @@ std::string sample_difference(const std::vector<double>& before, const std::vect
     squares += before[i] * before[i];
   }
   if (differing == 0)
-    return fmt::format("the {} sampled elements are equal, so few differ", before.size());
-  return fmt::format("{} of {} sampled elements differ, by up to {:.1e} of a typical one",
+    return fmt::format("the {} sampled elements are equal, so only a few elements differ",
+                       before.size());
+  return fmt::format("{} of {} sampled elements differ, by up to {:.1e} times a typical element",
                      differing, before.size(),
                      largest / std::sqrt(squares / static_cast<double>(before.size())));
 }
@@ -31,16 +32,16 @@ std::string bits_line(const std::string& name, const BitDigest& before, const Bi
   if (!before.samples.empty() && before.samples.size() == after.samples.size())
     parts.push_back(sample_difference(before.samples, after.samples));
   if (before.worst_ulp && after.worst_ulp) {
-    parts.push_back(fmt::format("the worst error is {:g} ULP against {:g}", *after.worst_ulp,
+    parts.push_back(fmt::format("the worst error is {:g} ULP instead of {:g}", *after.worst_ulp,
                                 *before.worst_ulp));
   }
   if (before.mean_ulp && after.mean_ulp && *before.mean_ulp + *after.mean_ulp > 0)
-    parts.push_back(
-        fmt::format("the mean error is {:g} ULP against {:g}", *after.mean_ulp, *before.mean_ulp));
+    parts.push_back(fmt::format("the mean error is {:g} ULP instead of {:g}", *after.mean_ulp,
+                                *before.mean_ulp));
   if (before.algorithm != after.algorithm)
-    parts.emplace_back("the library chose another algorithm");
+    parts.emplace_back("the library chose a different algorithm");
   if (parts.empty())
-    parts.push_back(fmt::format("its digest is {} against {}", after.bits, before.bits));
+    parts.push_back(fmt::format("its digest is {} instead of {}", after.bits, before.bits));
   return name + ": " + join(parts, "; ");
 }
 

@@ -17,8 +17,9 @@ std::optional<Stop> sharing(const Conditions& conditions) {
   }
   if (conditions.time_lost_percent > shared_above_lost_percent) {
     if (names.empty()) names.emplace_back("a process that is not visible from here");
-    busy.evidence.push_back(fmt::format("a spinning kernel lost {:.0f}% of its time to it",
-                                        conditions.time_lost_percent));
+    busy.evidence.push_back(
+        fmt::format("a test kernel lost {:.0f}% of its GPU time to other processes",
+                    conditions.time_lost_percent));
   }
   if (names.empty()) return std::nullopt;
   busy.summary = "The GPU is in use by " + join(names, ", ") + ".";

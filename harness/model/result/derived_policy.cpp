@@ -44,8 +44,9 @@ std::optional<LinkExpectation> link_under_load(const Result& good) {
 
 std::string derive_policy_text(const Result& good, const std::string& source, bool with_order) {
   if (good.verdict > Verdict::warn || good.gpus.empty()) {
-    throw InputError(fmt::format("{}: its verdict is {}, with {}; take a node that passed", source,
-                                 name_of(good.verdict), count_text(good.gpus.size(), "GPU")));
+    throw InputError(
+        fmt::format("{}: its verdict is {}, with {}; use the result of a node that passed", source,
+                    name_of(good.verdict), count_text(good.gpus.size(), "GPU")));
   }
   Policy policy{.gpu_count = static_cast<int>(good.gpus.size()),
                 .gpu_model = common(good.gpus, &Gpu::name),

@@ -14,7 +14,7 @@ std::string reason_text(const std::optional<Incomparable>& reason) {
                              "the method version",
                              "the set of parameters",
                              "the unit",
-                             "the better direction",
+                             "which direction is better",
                              "MIG is on now",
                              "MIG was on before",
                              "it ran under MPS, which may have capped it",

@@ -95,7 +95,8 @@ bool is_journal(std::string_view text) {
 Result replay_journal(std::string_view text, const std::string& source) {
   Strings lines = split(text, '\n');
   lines.pop_back();
-  if (lines.size() < 2) throw InputError(source + ": the journal ends before its plan does");
+  if (lines.size() < 2)
+    throw InputError(source + ": the journal is truncated before its list of checks");
   auto result = from_json_text<Result>(lines[1], source + ": line 2");
   for (std::size_t i = 2; i < lines.size(); ++i) {
     const std::string place = fmt::format("{}: line {}", source, i + 1);

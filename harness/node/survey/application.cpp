@@ -204,8 +204,9 @@ std::string locate_application(const Root& root, const std::string& name) {
   if (survey::is_python(path) || file.is_elf()) return path;
   throw InputError(fmt::format(
       "--app {}: {}", name,
-      file.is_readable() ? "it is no program or library; for a script, give its Python interpreter"
-                         : "it cannot be read"));
+      file.is_readable()
+          ? "it is not a program or a library; for a script, give its Python interpreter"
+          : "it cannot be read"));
 }
 
 }  // namespace gpuvet

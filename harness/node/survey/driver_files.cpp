@@ -96,7 +96,7 @@ void read_driver_files(const Root& root, Node& node) {
   }
   System& system = node.system;
   if (node.kernel_module_version.empty() && root.has("/proc/driver/nvidia/version")) {
-    system.unread.emplace_back("/proc/driver/nvidia/version: it holds no version");
+    system.unread.emplace_back("/proc/driver/nvidia/version: it contains no version");
   }
   const std::string restricted =
       value_in(root.lines("/proc/driver/nvidia/params"), "RmProfilingAdminOnly");

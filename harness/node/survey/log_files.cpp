@@ -83,8 +83,7 @@ LogReading scan_files(const Root& root, const Strings& rotated, const std::strin
                      .path = path};
   sources.push_back(path);
   if (reading.log.span) reading.log.sources = sources;
-  if (!reading.log.span)
-    reading.obstacle = path + ": it has no line of the kernel's from this boot";
+  if (!reading.log.span) reading.obstacle = path + ": it has no kernel messages from this boot";
   return reading;
 }
 

@@ -83,7 +83,7 @@ LogReading read_journal(const Root& root, const std::string& folder) {
     reading.log.span.reset();
     reading.obstacle = folder + ": " + std::generic_category().message(-step);
   } else if (!reading.log.span) {
-    reading.obstacle = folder + ": it shows this user no line of the kernel's from this boot";
+    reading.obstacle = folder + ": it shows this user no kernel messages from this boot";
   }
   return reading;
 }

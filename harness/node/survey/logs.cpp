@@ -61,7 +61,7 @@ void read_logs(const Root& root, System& system) {
   if (all.span) all.span->to_seconds = uptime_seconds(root);
   if (!all.span) {
     system.unread.push_back("the kernel log: " + (obstacles.empty()
-                                                      ? "/var/log has none that is kept up"
+                                                      ? "/var/log has no current kernel log"
                                                       : join(obstacles, "; ")));
   } else if (!is_whole(all)) {
     obstacles.insert(obstacles.begin(), "no log goes back to the boot");

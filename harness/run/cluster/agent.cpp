@@ -60,7 +60,7 @@ class Agent {
                      steps_.empty() && !run_ ? 500 : tick_ms);
       orders.read_available();
       while (const auto line = orders.take_line()) {
-        obey(from_json_text<AgentOrder>(*line, "the launcher's order"));
+        obey(from_json_text<AgentOrder>(*line, "the launcher's request"));
         since_order = {};
         has_greeted = true;
       }
@@ -151,7 +151,7 @@ class Agent {
     const Descriptor* check =
         order.checks.empty() ? nullptr : find_check(*catalogue_, order.checks.front());
     if (check == nullptr || !is_across_nodes(*check) || !steps_.empty() || order.steps.empty())
-      throw InputError("the launcher's order has no steps that can be taken");
+      throw InputError("the launcher's request has no steps that this node can run");
     const WorkerSettings settings{.program = progress_.worker,
                                   .timeout_scale = options_.workers.timeout_scale};
     for (const NetworkStep& each : order.steps) {

@@ -27,7 +27,8 @@ Stop unreachable(const std::string& why) {
 }
 
 Stop lost(const std::string& why) {
-  return {.code = "cluster.node_lost", .summary = "The node was lost during the run: " + why};
+  return {.code = "cluster.node_lost",
+          .summary = "Contact with the node was lost during the run: " + why};
 }
 
 }  // namespace
@@ -107,7 +108,7 @@ void Agents::take_line(std::size_t node, std::string line, std::vector<Heard>& h
     return;
   }
   if (leading_number(std::string_view(line).substr(start + mark.size())) != agent_protocol) {
-    lose(node, other_version("a gpuvet that speaks another protocol"));
+    lose(node, other_version("a gpuvet with a different protocol version"));
     return;
   }
   auto answer = from_json_text<AgentAnswer>(std::string_view(line).substr(start), "its answer");
@@ -117,7 +118,7 @@ void Agents::take_line(std::size_t node, std::string line, std::vector<Heard>& h
     return;
   }
   if (answer.task != Task::stay && answer.task != remote.awaited)
-    throw InputError("it answered what was not asked");
+    throw InputError("it sent a reply that was not requested");
   if (answer.task != Task::stay) remote.awaited.reset();
   remote.has_greeted = remote.has_greeted || answer.task == Task::hello;
   heard.push_back({.node = node, .answer = std::move(answer)});
@@ -139,9 +140,9 @@ void Agents::watch(std::size_t node) {
   } else if (remote.awaited && remote.since_order.seconds() > remote.answer_seconds) {
     give_up(fmt::format("it had not answered after {:.0f} s", remote.answer_seconds));
   } else if (remote.has_greeted && remote.since_heard.seconds() > silence) {
-    give_up(fmt::format("it was silent for {:.0f} s", silence));
+    give_up(fmt::format("it sent nothing for {:.0f} s", silence));
   } else if (remote.command->output().received().size() > most_json_bytes) {
-    give_up("it sent a line that has no end");
+    give_up("it sent an overlong line");
   }
 }
 
@@ -190,7 +191,7 @@ Agents::Replies Agents::take_steps(const std::map<std::size_t, AgentOrder>& orde
                                [](const Reply& reply) { return reply.records.empty(); })) {
         replies[each.node] = std::move(each.answer.replies);
       } else {
-        lose(each.node, lost("it answered other steps than it was given"));
+        lose(each.node, lost("its reply does not match the steps that it was given"));
       }
     }
     if (meanwhile) meanwhile(replies);

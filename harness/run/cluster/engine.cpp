@@ -74,7 +74,7 @@ std::string reason_in(const std::string& log) {
     return line.empty() ||
            any_glob_matches({"[[]*", "*cpu binding*", "Warning: Permanently added*", "@*"}, line);
   });
-  return lines.empty() ? "it ended without a word" : lines.front();
+  return lines.empty() ? "it exited without a message" : lines.front();
 }
 
 }  // namespace gpuvet

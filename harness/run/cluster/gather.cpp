@@ -24,8 +24,7 @@ std::string take_output(Running& ended, const Engine& engine,
                         const std::function<void(const RemoteHost&, Result)>& take) {
   constexpr std::size_t kept_output = 2000;
   const std::string& output = ended.command->output().received();
-  std::string log =
-      ended.command->errors() + (ended.command->status() ? "" : "it did not end in time\n");
+  std::string log = ended.command->errors() + (ended.command->status() ? "" : "it timed out\n");
   std::optional<Result> result;
   try {
     result = parse_result(output, ended.host->name);

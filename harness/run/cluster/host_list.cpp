@@ -33,7 +33,7 @@ Strings numbers_in(const std::string& ranges) {
     const std::int64_t first = parse_integer(ends.front()).value_or(0);
     const std::int64_t last = parse_integer(ends.back()).value_or(0);
     if (ends.size() > 2 || !std::ranges::all_of(ends, is_number) || last < first)
-      throw InputError(fmt::format("'{}' is no range such as 01-32", range.substr(0, 40)));
+      throw InputError(fmt::format("'{}' is not a range such as 01-32", range.substr(0, 40)));
     require_room(numbers.size() + static_cast<std::size_t>(last - first) + 1);
     for (std::int64_t number = first; number <= last; ++number)
       numbers.push_back(fmt::format("{:0{}}", number, ends.front().size()));
@@ -104,8 +104,8 @@ Strings expand_hosts(std::string_view text, const std::string& source) {
         for (std::string& name : expanded(pattern)) {
           if (!is_host_name(name)) {
             throw InputError(
-                fmt::format("'{}' is not a host's name, which has letters, digits, dots, dashes "
-                            "and underscores{}",
+                fmt::format("'{}' is not a host name, which may have only letters, digits, dots, "
+                            "dashes and underscores{}",
                             name.substr(0, 60),
                             contains(name, "@") ? "; give a user with --via-option=-lUSER" : ""));
           }
@@ -120,7 +120,7 @@ Strings expand_hosts(std::string_view text, const std::string& source) {
                                    error.what()));
     }
   }
-  if (hosts.empty()) throw InputError(source + ": names no host");
+  if (hosts.empty()) throw InputError(source + ": lists no hosts");
   return hosts;
 }
 

@@ -53,8 +53,7 @@ class Kubernetes : public Engine {
     if (image.empty() || image.find_first_of(" \"'\\\t\n$") != std::string::npos)
       throw InputError("--image needs an image's name; see --help");
     if (!contains(template_, "@OPTIONS@") || !contains(template_, "@RUN@"))
-      throw InputError(given.pod_template +
-                       ": is no pod's template, since it lacks @RUN@ or @OPTIONS@");
+      throw InputError(given.pod_template + ": is not a pod template: it lacks @RUN@ or @OPTIONS@");
     if (!given.nodes_only && !contains(template_, "stdinOnce"))
       throw InputError(given.pod_template +
                        ": lacks stdin and stdinOnce; start from cluster-pod.yaml");
@@ -66,7 +65,7 @@ class Kubernetes : public Engine {
     try {
       if (has_pods_ && !call({"delete", "pods", "--selector", ours(), "--wait=false"}).succeeded)
         write_or_drop(STDERR_FILENO,
-                      "gpuvet: the pods with the label " + ours() + " may be left\n");
+                      "gpuvet: the pods with the label " + ours() + " may still exist\n");
     } catch (const std::exception&) {
       // The pods' own deadline remains.
       return;

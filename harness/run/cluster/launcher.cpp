@@ -101,9 +101,10 @@ void note_what_was_not_tested(Launch& launch) {
     });
   };
   if (any_ran && !report.collectives.empty() && std::ranges::all_of(launch.members, is_unjudged)) {
-    report.notes.push_back(note_of(finding("cluster.unjudged",
-                                           "No node shows an RDMA adapter, so the collectives' "
-                                           "values were verified, but not their speed.")));
+    report.notes.push_back(
+        note_of(finding("cluster.unjudged",
+                        "No node shows an RDMA adapter, so the results of the collectives were "
+                        "verified, but their speed was not judged.")));
   }
   if (launch.agents->is_interrupted()) {
     report.notes.push_back(note_of(finding_from(interrupted())));
@@ -111,9 +112,9 @@ void note_what_was_not_tested(Launch& launch) {
     report.notes.push_back(
         note_of(finding("run.partial", "The selection leaves out every check between nodes.")));
   } else if (!any_ran) {
-    report.notes.push_back(
-        note_of(finding("cluster.too_few_nodes", "Nothing was tested between nodes.",
-                        {"that needs two nodes with RDMA adapters, or two sound ones with NCCL"})));
+    report.notes.push_back(note_of(
+        finding("cluster.too_few_nodes", "Nothing was tested between nodes.",
+                {"that needs two nodes with RDMA adapters, or two healthy nodes with NCCL"})));
   }
 }
 

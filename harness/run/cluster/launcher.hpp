@@ -10,7 +10,7 @@ struct ClusterOptions {
   Policy policy;
   /// The selected checks; those between nodes are the launcher's to run.
   Catalogue checks;
-  /// To plant on the first host.
+  /// To inject on the first host.
   std::string inject;
   /// Gets the progress.
   std::function<void(const std::string&)> say;

@@ -17,7 +17,7 @@ constexpr std::size_t results_in_flight = 8;
 constexpr double fetch_seconds = 300;
 constexpr double progress_seconds = 5;
 
-bool has_sound_gpus(const Result& result, const Catalogue& catalogue) {
+bool has_healthy_gpus(const Result& result, const Catalogue& catalogue) {
   return cuda_described(result.gpus) &&
          std::ranges::none_of(result.checks, [&](const Record& record) {
            const Descriptor* check = find_check(catalogue, record.id);
@@ -31,7 +31,7 @@ void describe_member(ClusterMember& member, const Result& result, const Launch& 
   member.verdict = result.verdict;
   member.gpu_uuids.clear();
   for (const Gpu& gpu : result.gpus) member.gpu_uuids.push_back(gpu.uuid);
-  member.has_sound_gpus = has_sound_gpus(result, *launch.catalogue);
+  member.has_healthy_gpus = has_healthy_gpus(result, *launch.catalogue);
   member.has_mig = std::ranges::any_of(result.gpus, &Gpu::mig);
   if (launch.rails_check != nullptr)
     member.network = analysis::network_of_node(result, launch.rails_check->id);
@@ -79,8 +79,8 @@ class NodeStage {
       ClusterMember& member = launch_->members[node];
       const auto found = lagging.find(member.hostname);
       if (found == lagging.end() || agents_->loss(node)) continue;
-      launch_->say(fmt::format("{} lags the others in {}; measuring again", member.hostname,
-                               some_of(found->second, 3)));
+      launch_->say(fmt::format("{} is slower than the other nodes in {}; measuring again",
+                               member.hostname, some_of(found->second, 3)));
       member.measured_again = found->second;
       agents_->order(node, {.task = Task::check_again, .checks = found->second}, seconds_);
     }
@@ -105,10 +105,11 @@ class NodeStage {
     try {
       result = parse_result(text, "its result");
       if (result.node.hostname != member.hostname)
-        throw InputError("its result is that of " + result.node.hostname);
+        throw InputError("it sent the result of " + result.node.hostname);
     } catch (const InputError& error) {
-      agents_->lose(node, {.code = "cluster.node_lost",
-                           .summary = fmt::format("The node was given up: {}", error.what())});
+      agents_->lose(
+          node, {.code = "cluster.node_lost",
+                 .summary = fmt::format("The node was dropped from the run: {}", error.what())});
       return;
     }
     const std::string path = folder_->result_of(member.hostname);
@@ -132,8 +133,8 @@ class NodeStage {
     std::pair<int, int> all;
     for (const auto& [node, own] : progress_)
       all = {all.first + own.first, all.second + own.second};
-    launch_->say(fmt::format("node checks: {} of {} done; {} of {} nodes have given their result",
-                             all.first, all.second, digests_.size(), agents_->size()));
+    launch_->say(fmt::format("node checks: {} of {} done; {} of {} nodes have finished", all.first,
+                             all.second, digests_.size(), agents_->size()));
   }
 
   Launch* launch_;

@@ -54,7 +54,7 @@ class Connections {
                                      const std::vector<std::size_t>& ends, Phase phase) const {
     NetworkStep step{.phase = phase,
                      .port = port,
-                     .with_gpu = launch_->members[node].has_sound_gpus &&
+                     .with_gpu = launch_->members[node].has_healthy_gpus &&
                                  network_of(*launch_->policy).gpudirect != false};
     for (const std::size_t end : ends) {
       step.legs.push_back({.role = ends_[end].role, .gid_index = ends_[end].seen->gid_index});
@@ -73,8 +73,8 @@ class Connections {
     for (std::size_t i = 0; i < ends.size(); ++i) {
       Crossing::End& end = *ends_[ends[i]].seen;
       if (!is_whole) {
-        end.seen.stop = record.stop.value_or(
-            Stop{.code = "worker.rubbish", .summary = "The worker left out a connection."});
+        end.seen.stop = record.stop.value_or(Stop{
+            .code = "worker.rubbish", .summary = "The worker's reply is missing a connection."});
         continue;
       }
       end.seen = record.transfers[i];
@@ -114,7 +114,7 @@ Record record_of(analysis::NodeRails seen, const Descriptor& check) {
                 .rails = std::move(seen.outcomes)};
   if (record.rails.empty()) {
     record.stop = {.code = "check.not_applicable",
-                   .summary = "The node has no rail with reliable connections."};
+                   .summary = "The node has no RDMA port that supports reliable connections (RC)."};
     return record;
   }
   // Wrong values are in the transfers, since the node that finds them need not be at fault.
@@ -158,7 +158,7 @@ void test_rails(Launch& launch, const Descriptor& check) {
     if (round == analysis::opening_round) {
       launch.say("rails: opening " + count_text(crossings.size(), "port"));
     } else if (crossings.front().is_probe) {
-      launch.say("rails: looking for where the ports that reach nobody are cabled to");
+      launch.say("rails: checking whether the unreachable ports are cabled to another rail");
     } else if (std::exchange(shown_round, round) != round) {
       launch.say(fmt::format("rails, round {}: {} of ports", round + 1,
                              count_text(crossings.size(), "pair")));

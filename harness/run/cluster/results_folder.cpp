@@ -38,7 +38,7 @@ void ResultsFolder::move_aside(const fs::path& file) const {
 void ResultsFolder::expect(const RemoteHosts& hosts) const {
   for (const RemoteHost& host : hosts) {
     if (!is_host_name(host.name))
-      throw InputError(fmt::format("'{}' is not a node's name", host.name));
+      throw InputError(fmt::format("'{}' is not a valid node name", host.name));
   }
   run_or_give_up(path(), file_system_seconds, [top = path_] {
     for (const char* name : {analysis::results_folder_name, "logs", "earlier"}) {

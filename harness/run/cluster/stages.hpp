@@ -20,7 +20,7 @@ struct ClusterMember {
   Verdict verdict = Verdict::incomplete;
   Strings gpu_uuids;
   /// They have no fault and no other user, so the rails may be tried from their memory.
-  bool has_sound_gpus = false;
+  bool has_healthy_gpus = false;
   bool has_mig = false;
   analysis::NodeNetwork network;
   /// By the collectives' metrics.

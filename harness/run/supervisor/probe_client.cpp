@@ -26,7 +26,7 @@ constexpr double plain_files_seconds = 25;
 Stop late(const std::string& step, bool in_driver) {
   return {.code = in_driver ? "driver.hang" : "worker.timeout",
           .summary = in_driver ? "The driver does not answer."
-                               : "The node's facts could not be gathered in time.",
+                               : "Reading the node's system information timed out.",
           .evidence = {fmt::format("the step \"{}\"", step)}};
 }
 
@@ -53,7 +53,8 @@ std::optional<Stop> ProbeClient::hear(WorkerProcess& child, double seconds, Stop
     return std::nullopt;
   }
   Stop stop = std::get<Stop>(heard);
-  if (!child.kill()) stop.evidence.push_back(fmt::format("pid {} outlives SIGKILL", child.pid()));
+  if (!child.kill())
+    stop.evidence.push_back(fmt::format("pid {} is still there after SIGKILL", child.pid()));
   return stop;
 }
 
@@ -62,7 +63,7 @@ void ProbeClient::probe(bool tidy) {
   if (access(settings_.program.c_str(), X_OK) != 0) {
     const std::string cause = system_error_text();
     stop = Stop{.code = "worker.missing",
-                .summary = "The worker program cannot be run.",
+                .summary = "gpuvet-worker cannot be started.",
                 .evidence = {settings_.program + ": " + cause}};
   } else {
     worker_.emplace(settings_, tidy ? "probe" : "look");

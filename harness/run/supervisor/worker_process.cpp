@@ -46,8 +46,8 @@ std::string default_worker_program() {
 
 Stop invalid_output(const std::string& line, const std::string& problem) {
   return {.code = "worker.rubbish",
-          .summary = "The worker sent something that is not a report.",
-          .evidence = {problem, "it began: " + line.substr(0, 80)}};
+          .summary = "The worker process sent invalid output.",
+          .evidence = {problem, "the output began: " + line.substr(0, 80)}};
 }
 
 WorkerProcess::WorkerProcess(const WorkerSettings& settings, const std::string& mode,
@@ -93,11 +93,12 @@ WorkerProcess::News WorkerProcess::news() {
   child_.channel.read_available();
   if (auto line = child_.channel.take_line()) return std::move(*line);
   if (const std::string& rest = child_.channel.received(); rest.size() > longest_line) {
-    return invalid_output(rest, "a line has no end");
+    return invalid_output(rest, "a line is not terminated");
   }
   if (!end) return {};
-  return Stop{
-      .code = "worker.crashed", .summary = "The worker " + *end + ".", .evidence = last_words()};
+  return Stop{.code = "worker.crashed",
+              .summary = "The worker process " + *end + ".",
+              .evidence = last_output()};
 }
 
 std::variant<Facts, Stop> WorkerProcess::await_facts(const Interrupts& interrupts,
@@ -113,7 +114,7 @@ std::variant<Facts, Stop> WorkerProcess::await_facts(const Interrupts& interrupt
   };
   if (!within(seconds, is_over,
               {&interrupts.descriptor(), &child_.channel.socket(), &child_.output.socket()})) {
-    patience.timed_out.evidence.back() += fmt::format(" had not ended after {:g} s", seconds);
+    patience.timed_out.evidence.back() += fmt::format(" timed out after {:g} s", seconds);
     return patience.timed_out;
   }
   const auto* line = std::get_if<std::string>(&heard);
@@ -125,7 +126,7 @@ std::variant<Facts, Stop> WorkerProcess::await_facts(const Interrupts& interrupt
   }
 }
 
-Strings WorkerProcess::last_words() const {
+Strings WorkerProcess::last_output() const {
   constexpr std::ptrdiff_t most_lines = 5;
   Strings lines;
   for (const std::string& line : split(child_.output.received(), '\n')) {

@@ -47,7 +47,7 @@ class WorkerProcess {
     double seconds = 0;
     double seconds_after_interrupt = 0;
     /// Its last line of evidence names what was awaited.
-    Stop timed_out{.evidence = {"the answer"}};
+    Stop timed_out{.evidence = {"waiting for the worker's reply"}};
   };
   /// Waits for the next line, which must be Facts.
   std::variant<Facts, Stop> await_facts(const Interrupts& interrupts, Patience patience);
@@ -60,7 +60,7 @@ class WorkerProcess {
 
   [[nodiscard]] int pid() const { return child_.pid; }
   /// The last lines that it printed.
-  [[nodiscard]] Strings last_words() const;
+  [[nodiscard]] Strings last_output() const;
 
   /// Returns when a worker has written, a signal has come, or a short tick has passed.
   static void await_any(const std::vector<const WorkerProcess*>& workers,

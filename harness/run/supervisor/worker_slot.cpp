@@ -92,9 +92,9 @@ WorkerSlot::Step WorkerSlot::poll() {
   } else if (since_start_.seconds() > whole || since_news_.seconds() > deadline) {
     finish(Stop{.code = "worker.timeout",
                 .summary = since_start_.seconds() > whole
-                               ? fmt::format("The check had not ended after {:g} s.", whole)
-                               : fmt::format("The check was silent for {:g} s.", deadline),
-                .evidence = worker_->last_words()},
+                               ? fmt::format("The check timed out after {:g} s.", whole)
+                               : fmt::format("The check made no progress for {:g} s.", deadline),
+                .evidence = worker_->last_output()},
            false);
   }
   return is_busy_ ? Step::none : Step::finished;
@@ -118,14 +118,16 @@ void WorkerSlot::finish(const std::optional<Stop>& stop, bool reusable) {
 void WorkerSlot::discard_worker() {
   if (!worker_->kill()) {
     for (Record* record : job_.records) {
-      Strings evidence{fmt::format("pid {} outlives SIGKILL", worker_->pid())};
+      Strings evidence{fmt::format("pid {} is still there after SIGKILL", worker_->pid())};
       if (record->stop) evidence.push_back(record->stop->summary);
-      record->stop = Stop{.code = "worker.unkillable",
-                          .summary = "A worker is stuck in the kernel, so this GPU was given up.",
-                          .evidence = std::move(evidence)};
+      record->stop =
+          Stop{.code = "worker.unkillable",
+               .summary =
+                   "A worker process is stuck in the Linux kernel, so testing of this GPU stopped.",
+               .evidence = std::move(evidence)};
     }
     given_up_ = Stop{.code = "check.blocked",
-                     .summary = "Not run, because a worker is stuck on this GPU.",
+                     .summary = "Not run, because a worker process is stuck on this GPU.",
                      .caused_by = job_.check->id};
   }
   worker_.reset();

@@ -31,7 +31,7 @@ MemoryInfo device_memory() {
 void stop_for_lack_of_memory(std::size_t needed_bytes) {
   const MemoryInfo memory = device_memory();
   throw Stopped({.code = "memory.too_little",
-                 .summary = "Too little memory is free.",
+                 .summary = "Not enough memory is free.",
                  .evidence = {fmt::format("{} was needed, with {} of the GPU's {} free",
                                           bytes_text(needed_bytes), bytes_text(memory.free),
                                           bytes_text(memory.total))}});

@@ -28,10 +28,10 @@ void open_context(const Gpu& gpu) {
 }
 
 Stop hang(double seconds) {
-  return {
-      .code = "gpu.hang",
-      .summary = "The GPU stopped making progress.",
-      .evidence = {fmt::format("work that takes a moment had not ended after {:g} s", seconds)}};
+  return {.code = "gpu.hang",
+          .summary = "The GPU stopped making progress.",
+          .evidence = {fmt::format("work that should finish quickly was still running after {:g} s",
+                                   seconds)}};
 }
 
 Device::Device(const HangWatch& watch) : stream_(watch), second_stream_(watch) {
@@ -39,7 +39,7 @@ Device::Device(const HangWatch& watch) : stream_(watch), second_stream_(watch) {
 }
 
 void Device::activate() const {
-  require(cudaSetDevice(ordinal_), "changing to a GPU");
+  require(cudaSetDevice(ordinal_), "switching to a GPU");
 }
 
 void Device::fill(Span target, Pattern pattern) const {
@@ -88,7 +88,7 @@ double Device::time_lost_percent() const {
   double least = 100;
   for (int attempt = 0; attempt < 3 && least > shared_above_lost_percent; ++attempt) {
     require(kernels::spin(duration_ns, spin_report_.get(), stream_.get()),
-            "looking for neighbours");
+            "looking for other processes on the GPU");
     const kernels::SpinReport report = spin_report_.read();
     least = std::min(least, 100 * static_cast<double>(report.lost_ns) /
                                 static_cast<double>(std::max(report.elapsed_ns, duration_ns)));

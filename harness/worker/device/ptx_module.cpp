@@ -23,7 +23,7 @@ void require_compiled(cudaError_t result, const std::string& log) {
                                               cudaGetErrorName(result))}});
     case cudaErrorInvalidPtx:
       throw Stopped({.code = "conformance.violated",
-                     .summary = "The driver's compiler refuses valid PTX.",
+                     .summary = "The driver's compiler rejects valid PTX.",
                      .evidence = split(trim(log), '\n')});
     default:
       require(result, "compiling PTX");

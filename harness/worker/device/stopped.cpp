@@ -6,7 +6,7 @@
 namespace gpuvet {
 namespace {
 
-/// Errors raised by the GPU itself. Our kernels pass compute-sanitizer, so on a sound GPU none
+/// Errors raised by the GPU itself. Our kernels pass compute-sanitizer, so on a healthy GPU none
 /// of them occurs.
 bool is_gpu_fault(cudaError_t error) {
   constexpr int contained_error = 226;  // Not named in every toolkit.
@@ -56,10 +56,10 @@ void require(cudaError_t result, const char* action) {
     stop.summary = fmt::format("The GPU faulted with {}.", name);
   } else if (result == cudaErrorMemoryAllocation) {
     stop.code = "memory.too_little";
-    stop.summary = "Too little memory is free.";
+    stop.summary = "Not enough memory is free.";
   } else if (result == cudaErrorDevicesUnavailable) {
     stop.code = "gpu.unavailable";
-    stop.summary = "The GPU refuses a new context.";
+    stop.summary = "A new CUDA context cannot be created on the GPU.";
   }
   throw Stopped(std::move(stop));
 }

@@ -29,7 +29,7 @@ Owned<ibv_context> open_device(const std::string& name) {
     why = "opening " + name + ": " + system_error_text();
   }
   throw Stopped({.code = "network.no_device",
-                 .summary = "Needs a verbs device that it may open.",
+                 .summary = "Needs permission to open an RDMA verbs device.",
                  .evidence = {why}});
 }
 

@@ -25,7 +25,7 @@ constexpr std::uint8_t retries = 6;
 
 [[noreturn]] void stop_unreachable(std::string why) {
   throw Stopped({.code = unreachable_code,
-                 .summary = "The other end does not answer.",
+                 .summary = "The remote port does not respond.",
                  .evidence = {std::move(why)}});
 }
 
@@ -153,7 +153,7 @@ void QueuePairs::await_all() {
     if (count < 0) fail("ibv_poll_cq", EIO);
     for (const ibv_wc& each : std::span(done).first(static_cast<std::size_t>(count))) {
       if (each.status != IBV_WC_SUCCESS) {
-        stop_unreachable(fmt::format("a write ended with status {}, {}",
+        stop_unreachable(fmt::format("an RDMA write failed with status {}, {}",
                                      static_cast<int>(each.status),
                                      GPUVET_VERB(ibv_wc_status_str)(each.status)));
       }
@@ -162,7 +162,7 @@ void QueuePairs::await_all() {
     return outstanding_ == 0;
   };
   if (!spin_until(patience_seconds_, is_done))
-    stop_unreachable(fmt::format("a write had not ended after {:g} s", patience_seconds_));
+    stop_unreachable(fmt::format("an RDMA write timed out after {:g} s", patience_seconds_));
 }
 
 double QueuePairs::write(LocalMemory source, const RemoteMemory& target, std::size_t bytes) {

@@ -64,7 +64,8 @@ void TestMemory::spoil(std::size_t bytes, std::uint32_t seed) const {
 }
 
 Verification TestMemory::verify(std::size_t bytes, std::uint32_t seed, const std::string& port) {
-  if (bytes > half_bytes_) throw std::out_of_range("the sender names more than the target holds");
+  if (bytes > half_bytes_)
+    throw std::out_of_range("the sender reports more bytes than the target buffer holds");
   if (verifier_) {
     verifier_->verify(target_span(bytes), {.seed = seed}, port + ", GPU memory, offset");
   } else {
