@@ -90,8 +90,13 @@ Finding injection(const Result& result) {
   for (const Record& record : result.checks) {
     const auto place = detail_of<std::string>(record, injected_detail);
     if (place.empty()) continue;
-    lines.push_back(fmt::format("{}, GPU {}, {}: {}", record.id, fmt::join(record.gpus, ", "),
-                                place, record.status == Status::fail ? "caught" : "NOT caught"));
+    const bool is_between_nodes = record.gpus.empty();
+    // Wrong data between two nodes fails the cluster, but neither node.
+    const char* otherwise = is_between_nodes ? "not traced to this node" : "NOT caught";
+    lines.push_back(
+        fmt::format("{}{}, {}: {}", record.id,
+                    is_between_nodes ? "" : fmt::format(", GPU {}", fmt::join(record.gpus, ", ")),
+                    place, record.status == Status::fail ? "caught" : otherwise));
   }
   if (lines.empty()) lines.emplace_back("no check ran far enough to inject it");
   return finding("run.injected",

@@ -51,6 +51,7 @@ Strings missing_parts(const Record& record, const Descriptor& check) {
   }
   for (const MetricSpec& spec : check.metrics) {
     const Metric* metric = find_metric(record, spec.name);
+    if (metric == nullptr && spec.may_be_absent) continue;
     if (metric == nullptr || !std::isfinite(metric->value)) {
       missing.push_back("no measurement of " + spec.name);
     } else if (metric->unit != spec.unit) {

@@ -89,7 +89,8 @@ Strings signs_of_slow_host(const Evidence& evidence, const HostLoad& load, const
 }  // namespace
 
 std::optional<HostLoad> host_load(const Evidence& evidence, double one_way_rate) {
-  if (degraded_link(evidence, one_way_rate) || health::pcie_errors(evidence)) return std::nullopt;
+  if (degraded_link(evidence, one_way_rate) || !health::pcie_errors(evidence).empty())
+    return std::nullopt;
   std::vector<const Record*> copies = pinned_copies(evidence);
   // Those that have the most samples, and that the quick level has too.
   const auto is_minor = [](const Record* copy) {
@@ -113,9 +114,9 @@ Finding explain_slow_copy(const Evidence& evidence, double one_way_rate) {
   // With the slot hidden, the limit has already followed the link down.
   const auto degraded = degraded_link(evidence, one_way_rate);
   if (degraded && slot_is_visible(evidence.gpu)) return *degraded;
-  if (auto errors = health::pcie_errors(evidence)) {
+  if (const Findings errors = health::pcie_errors(evidence); !errors.empty()) {
     return finding("link.slow", "Copies between host and GPU are slow, on a link that has errors.",
-                   errors->evidence);
+                   errors.back().evidence);
   }
   if (auto slowdown = protective_slowdown(evidence)) return *slowdown;
   if (!degraded && !evidence.conditions.numa_error.empty()) {

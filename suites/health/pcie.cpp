@@ -64,8 +64,7 @@ void judge_width(Findings& findings, const Evidence& evidence, std::vector<int> 
 Findings assess_pcie(const Evidence& evidence) {
   const BusGpu bus = on_bus(evidence);
   const Readings values(evidence.gpu);
-  Findings findings;
-  if (auto errors = pcie_errors(evidence)) findings.push_back(std::move(*errors));
+  Findings findings = pcie_errors(evidence);
   // A run reads the link under load instead.
   if (!evidence.result.run.command.empty()) judge_width(findings, evidence, bus.link_widths);
   add_unreadable(findings, evidence, {Reading::pcie_replays});

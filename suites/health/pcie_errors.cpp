@@ -14,7 +14,7 @@ BusGpu on_bus(const Evidence& evidence) {
   return found == gpus.end() ? BusGpu{} : *found;
 }
 
-std::optional<Finding> pcie_errors(const Evidence& evidence) {
+Findings pcie_errors(const Evidence& evidence) {
   // Healthy GPUs in the field show up to a few dozen replays since their reset.
   constexpr std::int64_t most_retries_in_a_run = 8;
   constexpr std::int64_t most_retries_since_boot = 10'000;
@@ -27,20 +27,21 @@ std::optional<Finding> pcie_errors(const Evidence& evidence) {
                                             now["correctable"] - bus.pcie_errors["correctable"]);
   const std::int64_t retries = std::max(replays, now["correctable"]);
   const std::optional<std::int64_t> limit = limits_of(evidence).link_errors;
-  const Findings over = over_limit(evidence, retries, limit, "PCIe retries");
-  if (now["fatal"] <= 0 && !over.empty()) return over.front();
+  Findings findings = over_limit(evidence, retries, limit, "PCIe retries");
   if (now["fatal"] <= 0 && now["nonfatal"] <= 0 &&
       (limit || (new_retries <= most_retries_in_a_run && retries <= most_retries_since_boot))) {
-    return std::nullopt;
+    return findings;
   }
   const Strings lines{
       identity(evidence.gpu),
       fmt::format("AER since boot, with the ports above it: {} correctable, {} non-fatal, {} fatal",
                   now["correctable"], now["nonfatal"], now["fatal"]),
       fmt::format("replays since its reset: {}; retries during the run: {}", replays, new_retries)};
-  if (now["fatal"] > 0)
-    return finding("health.pcie_fatal", "The GPU's PCIe path has had fatal errors.", lines);
-  return finding("health.pcie_errors", "The GPU's PCIe path has errors.", lines);
+  findings.push_back(
+      now["fatal"] > 0
+          ? finding("health.pcie_fatal", "The GPU's PCIe path has had fatal errors.", lines)
+          : finding("health.pcie_errors", "The GPU's PCIe path has errors.", lines));
+  return findings;
 }
 
 }  // namespace gpuvet::health

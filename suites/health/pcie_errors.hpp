@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "harness/model/check/descriptor.hpp"
 
 namespace gpuvet::health {
@@ -10,6 +8,6 @@ namespace gpuvet::health {
 BusGpu on_bus(const Evidence& evidence);
 
 /// Replays and AER's errors on the GPU's way to the host, beyond what healthy links have.
-std::optional<Finding> pcie_errors(const Evidence& evidence);
+Findings pcie_errors(const Evidence& evidence);
 
 }  // namespace gpuvet::health

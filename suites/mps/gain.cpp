@@ -16,7 +16,9 @@ Findings assess_gain(const Evidence& evidence) {
 }  // namespace
 
 Descriptor gain() {
-  return {.purpose = "How much more throughput MPS gives than time-slicing, for tiny and for full-size kernels.",
+  return {.purpose =
+              "How much more throughput MPS gives than time-slicing, for tiny and for full-size "
+              "kernels.",
           .method =
               "Two processes run kernels at the same time, first time-sliced and then under MPS. "
               "Kernels of one thread are MPS's best case. Kernels with 1,024 threads on every SM "
@@ -43,10 +45,11 @@ Descriptor gain() {
           .assess = assess_gain,
           .note = [](const Evidence& seen) {
             const double full = metric_value(seen.record, "throughput_full");
-            return fmt::format("{}a short kernel takes {} us, not {}",
-                               full > 0 ? fmt::format("{:.2f} x if kernels fill the GPU; ", full) : "",
-                               figure_text(metric_value(seen.record, "wait")),
-                               figure_text(metric_value(seen.record, "wait_without")));
+            return fmt::format(
+                "{}a short kernel takes {} us, not {}",
+                full > 0 ? fmt::format("{:.2f} x if kernels fill the GPU; ", full) : "",
+                figure_text(metric_value(seen.record, "wait")),
+                figure_text(metric_value(seen.record, "wait_without")));
           }};
 }
 

@@ -14,7 +14,8 @@ struct Performance {
 /// A fixed amount of work, since blocks that wait for an SM would each run a fixed time in full.
 Order full_size_work(Participants& pair) {
   using namespace experiments;
-  const Race alone = race(pair, 1, {.action = Action::hold_state, .duration_ns = 30 * millisecond_ns});
+  const Race alone =
+      race(pair, 1, {.action = Action::hold_state, .duration_ns = 30 * millisecond_ns});
   Order order = by_work(alone.steps);
   order.action = Action::hold_state;
   return order;
@@ -27,7 +28,7 @@ Performance performance_of(Participants& pair, std::optional<Order>& full_size) 
   if (!full_size) full_size = full_size_work(pair);
   return {.steps_per_us = race(pair, 2, by_clock(100 * millisecond_ns)).steps_per_us(),
           .wait_us = wait_us,
-.full_size_us = race(pair, 2, *full_size).length_us()};
+          .full_size_us = race(pair, 2, *full_size).length_us()};
 }
 
 }  // namespace

@@ -82,8 +82,9 @@ TEST_F(Accept, TheOrderIsShownBesideWhatWasFound) {
   Strings lines;
   for (const Json& line : json["order"])
     lines.push_back(join({line["key"], line["ordered"], line["match"]}, ", "));
-  EXPECT_THAT(lines, ElementsAre("gpu_count, 8, different", "gpu_model, *H200*, as_ordered",
-                                 "driver, 590 to any, different", "power_limit_w, 700 W, as_ordered"));
+  EXPECT_THAT(lines,
+              ElementsAre("gpu_count, 8, different", "gpu_model, *H200*, as_ordered",
+                          "driver, 590 to any, different", "power_limit_w, 700 W, as_ordered"));
   EXPECT_EQ(json["order"].at(0)["found"], "1");
 }
 

@@ -135,6 +135,14 @@ TEST(SiteHealthLimits, FailAboveThemAndReplaceTheDefaultWarning) {
               ElementsAre("health.over_limit"));
 }
 
+TEST(SiteHealthLimits, HideNoUncorrectedPcieError) {
+  Result result = with_reading(recorded(), Reading::pcie_replays, 200);
+  result.node.system.bus_gpus = {
+      {.bus_id = result.gpus.front().pci_bus_id, .pcie_errors = {{"nonfatal", 1}}}};
+  EXPECT_THAT(causes_in(judged(result, R"({"health": {"link_errors": 100}})")),
+              IsSupersetOf({"health.over_limit", "health.pcie_errors"}));
+}
+
 using WaivedResults = ShellTest;
 
 TEST_F(WaivedResults, ShowTheFindingInEveryFormat) {

@@ -47,8 +47,8 @@ class Figures {
   [[nodiscard]] Result with_checks(Result result, Level level) const {
     std::vector<int> gpus(result.gpus.size());
     std::iota(gpus.begin(), gpus.end(), 0);
-    result.checks =
-        make_plan(result, select_checks(catalogue(), level, result.run.only, result.run.skip), gpus);
+    result.checks = make_plan(
+        result, select_checks(catalogue(), level, result.run.only, result.run.skip), gpus);
     for (Record& record : result.checks) {
       if (is_pending(record)) record = measured(result, record);
     }

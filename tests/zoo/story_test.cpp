@@ -83,7 +83,8 @@ class Delivery : public MachineTree {
     const std::map<int, Fault> faults{
         {3, Fault::one_nvlink}, {5, Fault::host_link}, {8, Fault::one_slow_gpu}};
     for (int number = 1; number <= 15; ++number) {
-      Result node = as_node(faults.contains(number) ? run_of(faults.at(number)) : healthy, number, 0);
+      Result node =
+          as_node(faults.contains(number) ? run_of(faults.at(number)) : healthy, number, 0);
       if (number == 11) node.gpus.at(2).vbios = "96.00.30.00.01";
       if (number == 14) on_gpu(node, "memory.sweep", 4).verification = {.bytes = 64, .wrong = 3};
       store("results", node);
@@ -163,9 +164,11 @@ TEST_F(Delivery, IsOrderedRejectedRepairedSignedOffAndFollowed) {
   for (const Json& each : Json::parse(history.out)["findings"]) {
     const std::string code = each["code"];
     if (code.starts_with("history."))
-      found.insert(fmt::format("{} {} {}", code, each.value("hostname", ""), each.value("gpu_index", -1)));
+      found.insert(
+          fmt::format("{} {} {}", code, each.value("hostname", ""), each.value("gpu_index", -1)));
   }
-  EXPECT_THAT(found, ElementsAre());
+  EXPECT_THAT(found, ElementsAre("history.decline node02 6", "history.gpu_replaced node14 4",
+                                 "history.remaps_growing node02 1"));
   EXPECT_EQ(history.code, 1);
 }
 

@@ -31,7 +31,8 @@ Notes notes_in_full(const Fleet& fleet, const DeliveredNodes& nodes) {
       continue;
     }
     const Digest& standing = *nodes.at(note.place.hostname).standing;
-    const std::vector<Fault>& faults = standing.source == own->source ? standing.faults : own->faults;
+    const std::vector<Fault>& faults =
+        standing.source == own->source ? standing.faults : own->faults;
     if (faults.empty() || verdict_for(effect_of(faults.front().finding)) < own->verdict)
       notes.push_back(note);
     for (const Fault& fault : faults) {

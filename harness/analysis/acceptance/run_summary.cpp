@@ -111,7 +111,8 @@ RunSummary summarize(const Result& result, std::string_view file) {
   for (const Record& record : result.checks) {
     double& seconds = summary.check_seconds[record.id];
     seconds = std::max(seconds, record.seconds);
-    if ((record.status != Status::skip && record.status != Status::error) || record.findings.empty())
+    if ((record.status != Status::skip && record.status != Status::error) ||
+        record.findings.empty())
       continue;
     summary.skip_reasons[record.id] =
         std::ranges::max_element(record.findings, {}, [](const Finding& each) {

@@ -69,7 +69,8 @@ class Scope {
     for (const auto& [name, taken] : seconds) {
       TestedCategory& category = tested_[name];
       category.name = name;
-      category.least_seconds = category.nodes++ == 0 ? taken : std::min(category.least_seconds, taken);
+      category.least_seconds =
+          category.nodes++ == 0 ? taken : std::min(category.least_seconds, taken);
       category.most_seconds = std::max(category.most_seconds, taken);
     }
     if (!was_compared_.contains(node.standing))

@@ -1,13 +1,19 @@
 #include <fmt/format.h>
 
+#include <mutex>
+
+#include "harness/analysis/acceptance/acceptance.hpp"
 #include "harness/analysis/baseline/baseline.hpp"
 #include "harness/analysis/history/history.hpp"
 #include "harness/apps/cli/baselines.hpp"
 #include "harness/apps/cli/inputs.hpp"
 #include "harness/apps/cli/output.hpp"
+#include "harness/base/dates.hpp"
 #include "harness/base/encoding.hpp"
+#include "harness/base/enum_names.hpp"
 #include "harness/base/files.hpp"
 #include "harness/base/input_error.hpp"
+#include "harness/base/sha256.hpp"
 #include "harness/model/check/policy_file.hpp"
 #include "harness/model/policy/waivers.hpp"
 #include "harness/model/result/codec.hpp"
@@ -56,6 +62,37 @@ int report(const auto& subject, const Arguments& arguments) {
 
 }  // namespace
 
+int accept_delivery(const Arguments& arguments, const Catalogue& catalogue) {
+  analysis::AcceptanceTerms terms{
+      .level = from_name<Level>(arguments.level).value_or(Level::standard),
+      .expected_nodes = expected_nodes(arguments),
+      .policy_path = arguments.policy,
+      .labels = parse_labels(arguments.labels),
+      .date = utc_text(std::time(nullptr), day_date)};
+  std::optional<Policy> site;
+  if (!arguments.policy.empty()) {
+    require_distinct(arguments.output, arguments.policy);
+    // Read once, so that the digest is of the bytes that were applied.
+    const std::string text = read_file(arguments.policy);
+    site = with_defaults(parse_policy(text, arguments.policy, catalogue));
+    terms.policy_sha256 = sha256(text);
+  }
+  analysis::RunSummaries summaries;
+  std::mutex mutex;
+  const auto summarize = [&](const Result& result, const std::string& text,
+                             const std::string& path) {
+    analysis::RunSummary summary = analysis::summarize(result, text);
+    const std::scoped_lock lock(mutex);
+    summaries[path] = std::move(summary);
+  };
+  analysis::Pool pool(site.value_or(Policy{}).noise);
+  const analysis::Corpus corpus =
+      load_corpus(arguments.files, site, arguments, catalogue, pool, {.observe = summarize});
+  warn_of_unused_waivers(site, corpus, arguments);
+  return report(analysis::decide_acceptance(corpus, summaries, std::move(terms), catalogue),
+                arguments);
+}
+
 int compare(const Arguments& arguments, const Catalogue& catalogue) {
   const auto site = site_policy(arguments, catalogue);
   analysis::Pool pool(site.value_or(Policy{}).noise);
@@ -78,8 +115,9 @@ int history(const Arguments& arguments, const Catalogue& catalogue) {
   const auto site = site_policy(arguments, catalogue);
   analysis::Pool pool(site.value_or(Policy{}).noise);
   analysis::Packer packer;
-  const analysis::Corpus corpus = load_corpus(arguments.files, site, arguments, catalogue, pool,
-                                              {.digest = std::bind_front(&analysis::Packer::pack, &packer)});
+  const analysis::Corpus corpus =
+      load_corpus(arguments.files, site, arguments, catalogue, pool,
+                  {.digest = std::bind_front(&analysis::Packer::pack, &packer)});
   warn_of_unused_waivers(site, corpus, arguments);
   return report(analysis::follow_history(corpus), arguments);
 }

@@ -22,20 +22,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::map<std::string, std::string> parse_labels(const Strings& assignments) {
-  std::map<std::string, std::string> labels;
-  for (const std::string& text : assignments) {
-    const auto equals = text.find('=');
-    if (equals == 0 || equals == std::string::npos) {
-      throw InputError(fmt::format("--label '{}' is not KEY=VALUE", text));
-    }
-    if (!labels.emplace(text.substr(0, equals), text.substr(equals + 1)).second) {
-      throw InputError(fmt::format("--label '{}' is given twice", text.substr(0, equals)));
-    }
-  }
-  return labels;
-}
-
 double duration_seconds(const Arguments& arguments, const Catalogue& catalogue) {
   std::string text = arguments.duration;
   if (text.empty()) return RunOptions{}.duration_seconds;
@@ -89,6 +75,20 @@ OutputFile choose_output(const Arguments& arguments) {
 }
 
 }  // namespace
+
+std::map<std::string, std::string> parse_labels(const Strings& assignments) {
+  std::map<std::string, std::string> labels;
+  for (const std::string& text : assignments) {
+    const auto equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw InputError(fmt::format("--label '{}' is not KEY=VALUE", text));
+    }
+    if (!labels.emplace(text.substr(0, equals), text.substr(equals + 1)).second) {
+      throw InputError(fmt::format("--label '{}' is given twice", text.substr(0, equals)));
+    }
+  }
+  return labels;
+}
 
 RunOptions run_options(const Arguments& arguments, const Catalogue& catalogue) {
   return {

@@ -25,7 +25,9 @@ auto of_gpus(std::string (*read)(const Result&, const Gpu&)) {
   return [read](const Result& result) {
     FoundValues values;
     for (const Gpu& gpu : result.gpus)
-      values.push_back({.part = fmt::format("GPU {}", gpu.index), .text = read(result, gpu)});
+      values.push_back({.part = fmt::format("GPU {}", gpu.index),
+                        .text = read(result, gpu),
+                        .bus_id = gpu.pci_bus_id});
     return values.empty() ? FoundValues(1) : values;
   };
 }

@@ -13,6 +13,8 @@ struct FoundValue {
   std::string part;
   /// Empty where it could not be read.
   std::string text;
+  /// Of a GPU.
+  std::string bus_id;
 };
 
 struct OrderItem {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "harness/analysis/acceptance/acceptance.hpp"
 #include "harness/analysis/history/history.hpp"
 #include "harness/base/enum_names.hpp"
 #include "harness/output/export/counter_metrics.hpp"
@@ -76,6 +77,22 @@ std::string junit_by_node(const char* command, const auto& subject) {
   Strings hostnames;
   for (const analysis::FleetNode& node : subject.nodes) hostnames.push_back(node.run->hostname);
   return junit(std::string("gpuvet ") + command, cases_by_node(command, hostnames, subject.notes));
+}
+
+/// For nodes whose verdict may be worse than their own findings.
+std::string junit_by_verdict(const char* command, const auto& subject,
+                             const std::string& otherwise) {
+  Strings hostnames;
+  for (const auto& node : subject.nodes) hostnames.push_back(node.hostname);
+  std::vector<TestCase> cases = cases_by_node(command, hostnames, subject.notes);
+  for (const auto& node : subject.nodes) {
+    TestCase& test =
+        *std::ranges::find(cases.begin() + 1, cases.end(), node.hostname, &TestCase::name);
+    if (verdict_for(test.effect) >= node.verdict) continue;
+    test.effect = effect_for(node.verdict);
+    test.message = otherwise + " The cause is under \"as a whole\".";
+  }
+  return junit(std::string("gpuvet ") + command, cases);
 }
 
 std::string csv_by_finding(const auto& subject) {
@@ -162,17 +179,11 @@ std::string as_junit(const analysis::History& history) {
 }
 
 std::string as_junit(const analysis::Cluster& cluster) {
-  Strings hostnames;
-  for (const analysis::ClusterNode& node : cluster.nodes) hostnames.push_back(node.hostname);
-  std::vector<TestCase> cases = cases_by_node("cluster", hostnames, cluster.notes);
-  for (const analysis::ClusterNode& node : cluster.nodes) {
-    TestCase& test =
-        *std::ranges::find(cases.begin() + 1, cases.end(), node.hostname, &TestCase::name);
-    if (verdict_for(test.effect) >= node.verdict) continue;
-    test.effect = effect_for(node.verdict);
-    test.message = "Its checks between nodes have not passed. The cause is under \"as a whole\".";
-  }
-  return junit("gpuvet cluster", cases);
+  return junit_by_verdict("cluster", cluster, "Its checks between nodes have not passed.");
+}
+
+std::string as_junit(const analysis::Acceptance& acceptance) {
+  return junit_by_verdict("accept", acceptance, "It is not accepted.");
 }
 
 std::string as_prometheus(const analysis::Comparison& comparison) {
@@ -219,6 +230,20 @@ std::string as_prometheus(const analysis::Fleet& fleet) {
       gauges.add("fleet_slow_gpus",
                  "The number of GPUs that are worse than the figure's threshold.", labels,
                  static_cast<double>(figure.slow_cards));
+    }
+  }
+  return gauges.text();
+}
+
+std::string as_prometheus(const analysis::Acceptance& acceptance) {
+  Gauges gauges;
+  gauges.add_verdict("accept_verdict", "1 for the delivery's verdict.", {}, acceptance.verdict);
+  add_findings(gauges, "accept_finding", acceptance.notes);
+  for (const analysis::DeliveredNode& node : acceptance.nodes) {
+    for (const char* decision : names(node.decision)) {
+      gauges.add("accept_node_decision", "1 for the decision on a node.",
+                 {{"hostname", node.hostname}, {"decision", decision}},
+                 name_of(node.decision) == decision ? 1 : 0);
     }
   }
   return gauges.text();
@@ -290,6 +315,21 @@ std::string as_csv(const analysis::Comparison& comparison) {
 
 std::string as_csv(const analysis::Fleet& fleet) {
   return csv_by_finding(fleet);
+}
+
+std::string as_csv(const analysis::Acceptance& acceptance) {
+  Csv csv("hostname,decision,kind,name,model,serial,uuid,pci_bus_id,firmware,memory_bytes,verdict");
+  const std::vector<analysis::Part> unknown_node(1);
+  for (const analysis::DeliveredNode& node : acceptance.nodes) {
+    for (const analysis::Part& part :
+         node.current == nullptr ? unknown_node : node.current->parts) {
+      csv.add({node.hostname, name_of(node.decision), name_of(part.kind), part.name, part.model,
+               part.serial, part.uuid, part.bus_id, part.firmware,
+               part.memory_bytes == 0 ? "" : std::to_string(part.memory_bytes),
+               name_of(acceptance.verdict)});
+    }
+  }
+  return csv.text();
 }
 
 std::string as_csv(const analysis::History& history) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "harness/analysis/acceptance/acceptance.hpp"
 #include "harness/analysis/history/history.hpp"
 #include "harness/base/dates.hpp"
 #include "harness/base/json/encode.hpp"
@@ -10,7 +11,7 @@
 #include "harness/output/report/history_text.hpp"
 #include "harness/output/report/note_text.hpp"
 
-/// docs/compare.md, docs/history.md and docs/network.md describe the keys.
+/// docs/compare.md, history.md, sign-off.md and network.md describe the keys.
 namespace gpuvet::exports {
 namespace {
 
@@ -212,6 +213,70 @@ void write_cluster_node(Writer& field, const analysis::ClusterNode& node) {
   field("rails", node.rails);
 }
 
+void write_part(Writer& field, const analysis::Part& part) {
+  field("kind", part.kind);
+  field("name", part.name, if_any);
+  field("model", part.model, if_any);
+  field("serial", part.serial, if_any);
+  field("uuid", part.uuid, if_any);
+  field("pci_bus_id", part.bus_id, if_any);
+  field("firmware", part.firmware, if_any);
+  field("memory_bytes", part.memory_bytes, if_any);
+}
+
+void write_defect(Writer& field, const analysis::Defect& defect) {
+  write_note(field, defect.note);
+  field("file", defect.source);
+  field.object["parts"] = list_of(defect.parts, write_part);
+}
+
+void write_summarized_run(Writer& field, const analysis::SummarizedRun& run) {
+  field("file", run.digest->source);
+  field("sha256", run.summary->sha256);
+  field("started", run.digest->started);
+  field("level", run.summary->level);
+  field("partial", run.digest->narrow);
+  field("seconds", run.summary->seconds);
+  field("verdict", run.digest->verdict);
+}
+
+void write_delivered_node(Writer& field, const analysis::DeliveredNode& node) {
+  field("hostname", node.hostname);
+  field("decision", node.decision);
+  field("verdict", node.verdict);
+  field.object["defects"] = list_of(node.defects, write_defect);
+  field.object["parts"] =
+      node.current == nullptr ? Json::array() : list_of(node.current->parts, write_part);
+  field.object["runs"] = list_of(node.runs, write_summarized_run);
+}
+
+void write_order_line(Writer& field, const analysis::OrderLine& line) {
+  field("key", line.reading.key);
+  field("ordered", line.reading.ordered);
+  field("found", line.reading.found);
+  field("match", line.reading.match);
+  field("hostnames", line.hostnames);
+}
+
+void write_tested(Writer& field, const analysis::TestedCategory& category) {
+  field("category", category.name);
+  field("checks", category.checks);
+  field("nodes", category.nodes);
+  field("least_seconds", category.least_seconds);
+  field("most_seconds", category.most_seconds);
+}
+
+void write_not_tested(Writer& field, const analysis::NotTested& each) {
+  field("checks", each.checks);
+  field("reason", each.reason);
+  field("hostnames", each.hostnames);
+}
+
+void write_waiver_use(Writer& field, const analysis::WaiverUse& use) {
+  field.object = json::encode(use.waiver);
+  field("applied_on", use.hostnames);
+}
+
 Json head_of(const char* kind, Verdict verdict, const analysis::Notes& notes) {
   Writer field;
   field("report", std::string(kind));
@@ -239,6 +304,22 @@ std::string as_json(const analysis::Fleet& fleet) {
   json["groups"] = list_of(fleet.groups, write_group);
   json["nodes"] = list_of(fleet.nodes, write_node);
   return indented_text(json);
+}
+
+std::string as_json(const analysis::Acceptance& acceptance) {
+  const analysis::AcceptanceTerms& terms = acceptance.terms;
+  Writer field{.object = head_of("accept", acceptance.verdict, acceptance.notes)};
+  field("date", terms.date);
+  field("level", terms.level);
+  field("labels", terms.labels);
+  field("policy_file", terms.policy_path, if_any);
+  field("policy_sha256", terms.policy_sha256, if_any);
+  field.object["nodes"] = list_of(acceptance.nodes, write_delivered_node);
+  field.object["order"] = list_of(acceptance.order, write_order_line);
+  field.object["tested"] = list_of(acceptance.tested, write_tested);
+  field.object["not_tested"] = list_of(acceptance.not_tested, write_not_tested);
+  field.object["waivers"] = list_of(acceptance.waivers, write_waiver_use);
+  return indented_text(field.object);
 }
 
 std::string as_json(const analysis::History& history) {

@@ -37,7 +37,8 @@ Cell hosts_cell(const Strings& hostnames, const Acceptance& acceptance) {
   const std::size_t count = hostnames.size();
   const std::size_t all = acceptance.nodes.size();
   std::string text = join(hostnames, ", ");
-  if (count > 4) text = count == all ? fmt::format("all {}", all) : fmt::format("{} of {}", count, all);
+  if (count > 4)
+    text = count == all ? fmt::format("all {}", all) : fmt::format("{} of {}", count, all);
   return amount_cell(text, static_cast<double>(count));
 }
 
@@ -87,10 +88,9 @@ std::string reasons_text(const DeliveredNode& node, const Acceptance& acceptance
   Strings codes;
   for (const analysis::Note& note : acceptance.notes) {
     const bool is_own = note.place.hostname == node.hostname;
-    const bool decides = note.place.hostname.empty()
-                             ? note.effect == Effect::fail
-                             : is_own && note.effect >= Effect::warn &&
-                                   verdict_for(note.effect) == node.verdict;
+    const bool decides = note.place.hostname.empty() ? note.effect == Effect::fail
+                                                     : is_own && note.effect >= Effect::warn &&
+                                                           verdict_for(note.effect) == node.verdict;
     const std::string code = note.code + (note.waived ? " (waived)" : "");
     if ((decides || (is_own && note.waived)) && std::ranges::count(codes, code) == 0)
       codes.push_back(code);
@@ -158,8 +158,9 @@ Table waivers_table(const Acceptance& acceptance) {
 
 Table tested_table(const Acceptance& acceptance) {
   Table table{.title = "What was tested",
-              .remark = "Times are for one node, over all of its runs. GPUs are tested in parallel, "
-                        "and checks that only read the node's state take no time.",
+              .remark =
+                  "Times are for one node, over all of its runs. GPUs are tested in parallel, "
+                  "and checks that only read the node's state take no time.",
               .headings = {{"Category"}, {"Nodes", Content::number}, {"Time"}, {"Checks"}}};
   for (const analysis::TestedCategory& category : acceptance.tested) {
     Strings checks;
@@ -209,9 +210,10 @@ Table serials_table(const Acceptance& acceptance) {
 }
 
 Table results_table(const Acceptance& acceptance) {
-  Table table{.title = "Results",
-              .remark = "`sha256sum FILE` shows whether a file is the one that this report is from.",
-              .headings = {{"Node"}, {"Run"}, {"Verdict"}, {"File"}, {"SHA-256"}}};
+  Table table{
+      .title = "Results",
+      .remark = "`sha256sum FILE` shows whether a file is the one that this report is from.",
+      .headings = {{"Node"}, {"Run"}, {"Verdict"}, {"File"}, {"SHA-256"}}};
   for (const DeliveredNode& node : acceptance.nodes) {
     for (const auto& [digest, summary] : node.runs) {
       table.rows.push_back(
@@ -234,13 +236,14 @@ Strings acceptance_facts(const Acceptance& acceptance) {
   const analysis::AcceptanceTerms& terms = acceptance.terms;
   Strings facts;
   for (const auto& [key, value] : terms.labels) facts.push_back(fmt::format("{}: {}", key, value));
-  facts.push_back(fmt::format("Report of {}, on {}", terms.date,
-                              provenance_text(acceptance.fleet.provenance)));
+  facts.push_back(
+      fmt::format("Report of {}, on {}", terms.date, provenance_text(acceptance.fleet.provenance)));
   facts.push_back(fmt::format("Required of each GPU: a complete run at the {} level or above",
                               name_of(terms.level)));
-  facts.push_back(terms.policy_path.empty()
-                      ? "No --policy was given, so each result is judged by the policy stored in it"
-                      : fmt::format("Policy: {}, SHA-256 {}", terms.policy_path, terms.policy_sha256));
+  facts.push_back(
+      terms.policy_path.empty()
+          ? "No --policy was given, so each result is judged by the policy stored in it"
+          : fmt::format("Policy: {}, SHA-256 {}", terms.policy_path, terms.policy_sha256));
   if (acceptance.order.empty())
     facts.emplace_back("The policy states no order, so the parts were not held against one");
   if (terms.expected_nodes.empty())
@@ -260,16 +263,16 @@ std::string decisions_text(const Acceptance& acceptance) {
 }  // namespace
 
 Page page_of(const Acceptance& acceptance) {
-  Page page{.title = "acceptance report",
-            .verdict = acceptance.verdict,
-            .outcome = decisions_text(acceptance),
-            .facts = acceptance_facts(acceptance),
-            .actions = acceptance_actions(acceptance),
-            .tables = {decisions_table(acceptance), order_table(acceptance),
-                       waivers_table(acceptance), tested_table(acceptance),
-                       not_tested_table(acceptance), serials_table(acceptance),
-                       results_table(acceptance)},
-            .is_for_signing = true};
+  Page page{
+      .title = "acceptance report",
+      .verdict = acceptance.verdict,
+      .outcome = decisions_text(acceptance),
+      .facts = acceptance_facts(acceptance),
+      .actions = acceptance_actions(acceptance),
+      .tables = {decisions_table(acceptance), order_table(acceptance), waivers_table(acceptance),
+                 tested_table(acceptance), not_tested_table(acceptance), serials_table(acceptance),
+                 results_table(acceptance)},
+      .is_for_signing = true};
   std::erase_if(page.tables, [](const Table& table) { return table.rows.empty(); });
   return page;
 }

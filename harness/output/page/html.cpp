@@ -38,17 +38,17 @@ std::string action_html(const Action& action) {
   return html + "</article>\n";
 }
 
-std::string actions_html(const Actions& actions) {
+std::string actions_html(const Actions& actions, std::size_t most) {
   if (actions.empty()) return {};
   std::string html = "<section id=\"actions\"><h2>What to do</h2>\n";
-  for (std::size_t i = 0; i < std::min(actions.size(), most_articles); ++i) {
+  for (std::size_t i = 0; i < std::min(actions.size(), most); ++i) {
     if (i == actions_in_sight) {
       html += fmt::format("<details><summary>{}</summary>",
                           count_text(actions.size() - i, "more finding"));
     }
     html += action_html(actions[i]);
   }
-  if (actions.size() > most_articles) html += "<p>For the rest, use --format json.</p>";
+  if (actions.size() > most) html += "<p>For the rest, use --format json.</p>";
   return html + (actions.size() > actions_in_sight ? "</details>" : "") + "</section>\n";
 }
 
@@ -146,12 +146,20 @@ std::string as_html(const Page& page) {
       verdict, markup_text(page.title), assets::style,
       name_of(status_for(effect_for(page.verdict))), markup_text(page.outcome));
   for (const std::string& fact : page.facts) html += element("li", fact);
-  html += "</ul>\n" + actions_html(page.actions) + R"(<nav hidden>
+  html += "</ul>\n" +
+          actions_html(page.actions, page.is_for_signing ? page.actions.size() : most_articles) +
+          R"(<nav hidden>
 <input id="filter" type="search" placeholder="Filter rows" aria-label="Filter rows">
 <label><input id="problems" type="checkbox"> Only problems</label>
 <output id="shown"></output></nav>
 )";
   for (const Table& table : page.tables) html += table_html(table);
+  if (page.is_for_signing) {
+    html += R"(<section class="signatures"><h2>Sign-off</h2>
+<p>For the customer: name, date and signature</p><p>For the vendor: name, date and signature</p>
+</section>
+)";
+  }
   return html + fmt::format("<footer>gpuvet {}</footer>\n<script>{}</script></body></html>\n",
                             embedded::version, assets::script);
 }

@@ -67,6 +67,8 @@ struct Page {
   Strings facts;
   Actions actions;
   std::vector<Table> tables;
+  /// HTML then leaves out no finding, and ends in lines for signatures.
+  bool is_for_signing = false;
 };
 
 Page page_of(const Result& result);

@@ -109,7 +109,7 @@ std::string waived_text(const Finding& finding) {
 
 ActionLines lines_of(const Action& action) {
   const Finding& finding = action.finding;
-  ActionLines lines{.evidence = finding.evidence};
+  ActionLines lines{.evidence = finding.evidence, .labelled = action.details};
   constexpr std::size_t most_lines = 10;
   if (lines.evidence.size() > most_lines) {
     lines.evidence.resize(most_lines);

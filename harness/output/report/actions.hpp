@@ -17,6 +17,8 @@ struct Action {
   Strings places;
   /// Other checks.
   Strings also_affects;
+  /// More lines, each with its label.
+  std::vector<std::pair<std::string, std::string>> details;
 };
 using Actions = std::vector<Action>;
 
