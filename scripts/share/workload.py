@@ -35,17 +35,23 @@ def large() -> Step:
     return lambda: held[: 1 << 20].add_(1)
 
 
-def main(name: str, seconds: float) -> None:
-    step = {"resnet": resnet, "gemm": gemm, "large": large}[name]()
-    step()
-    torch.cuda.synchronize()
+def rate_over(step: Step, seconds: float) -> float:
     steps, start = 0, time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < seconds:
+    while True:
         for _ in range(20):
             step()
         torch.cuda.synchronize()
         steps += 20
-    print(f"{steps / elapsed:.1f} items/s")
+        if (elapsed := time.perf_counter() - start) >= seconds:
+            return steps / elapsed
+
+
+def main(name: str, seconds: float) -> None:
+    step = {"resnet": resnet, "gemm": gemm, "large": large}[name]()
+    rate_over(step, 0)
+    # Copies start seconds apart. Only the middle third is timed, when all of them are at work.
+    rates = [rate_over(step, seconds / 3) for _ in range(3)]
+    print(f"{rates[1]:.1f} items/s")
 
 
 if __name__ == "__main__":

@@ -7,10 +7,17 @@
 namespace gpuvet::share {
 namespace {
 
+/// A client that starts early or ends late has more of the GPU for a while, and prints too high a
+/// rate. With starts and ends spread alike, each ran for this share of the whole time.
+double share_to_trust(const Setup& setup, bool is_printed) {
+  return is_printed && setup.clients > 1 ? (1 + setup.overlap) / 2 : 1;
+}
+
 /// By a margin that is worth having, and in every trial. One trial shows no spread.
-bool beats(const Setup& winner, const Setup& loser) {
+bool beats(const Setup& winner, const Setup& loser, bool is_printed) {
   const bool has_spread = winner.throughputs.size() > 1 && loser.throughputs.size() > 1;
-  return winner.throughput > (has_spread ? 1.05 : 1.10) * loser.throughput &&
+  return share_to_trust(winner, is_printed) * winner.throughput >
+             (has_spread ? 1.05 : 1.10) * loser.throughput &&
          std::ranges::min(winner.throughputs) > std::ranges::max(loser.throughputs);
 }
 
@@ -25,10 +32,10 @@ std::string settings_for(const Setup& setup) {
   return text + ". Under MPS, one client's GPU fault can end the others.";
 }
 
-std::string held_against(const Setup& other, const Setup& chosen) {
+std::string held_against(const Setup& other, const Setup& chosen, bool is_printed) {
   return fmt::format("{}: {:.2f} times the throughput of one alone{}",
                      setup_text(other.mode, other.clients), other.gain,
-                     beats(chosen, other) ? "" : ", a difference within the noise");
+                     beats(chosen, other, is_printed) ? "" : ", a difference within the noise");
 }
 
 }  // namespace
@@ -40,7 +47,8 @@ std::optional<Advice> advise(const std::vector<Setup>& setups, bool is_printed) 
   });
   if (trusted.size() < 2 || trusted.front().mode != SharingMode::alone) return std::nullopt;
   const Setup& chosen = *std::ranges::find_if(trusted, [&](const Setup& each) {
-    return std::ranges::none_of(trusted, [&](const Setup& other) { return beats(other, each); });
+    return std::ranges::none_of(trusted,
+                                [&](const Setup& other) { return beats(other, each, is_printed); });
   });
   if (chosen.mode == SharingMode::alone) {
     const Setup& best =
@@ -48,10 +56,10 @@ std::optional<Advice> advise(const std::vector<Setup>& setups, bool is_printed) 
     return Advice{
         .note = "no sharing",
         .finding = finding("share.no_gain",
-                           beats(chosen, best)
+                           beats(chosen, best, is_printed)
                                ? "Do not share the GPU: every way of sharing it is slower."
                                : "Do not share the GPU: the difference is within the noise.",
-                           {"at best, " + held_against(best, chosen)})};
+                           {"at best, " + held_against(best, chosen, is_printed)})};
   }
   // A report leaves out the fix of a note.
   Strings lines{settings_for(chosen),
@@ -59,10 +67,17 @@ std::optional<Advice> advise(const std::vector<Setup>& setups, bool is_printed) 
                             chosen.least_slowdown, chosen.most_slowdown)};
   for (const Setup& other : trusted) {
     if (other.clients == chosen.clients && other.mode != chosen.mode)
-      lines.push_back(held_against(other, chosen));
+      lines.push_back(held_against(other, chosen, is_printed));
   }
   if (chosen.clients == setups.back().clients)
     lines.emplace_back("more clients were not tried, and may give more");
+  if (const double share = share_to_trust(chosen, is_printed); share < 0.95) {
+    lines.push_back(
+        fmt::format("the clients ran together for {:.0f}% of the time, so the total may be {:.0f}% "
+                    "too high; let "
+                    "each work longer",
+                    100 * chosen.overlap, 100 * ((1 / share) - 1)));
+  }
   const std::string text = setup_text(chosen.mode, chosen.clients);
   Finding found = finding(
       "share.recommended",

@@ -140,7 +140,7 @@ TEST(SiteHealthLimits, HideNoUncorrectedPcieError) {
   result.node.system.bus_gpus = {
       {.bus_id = result.gpus.front().pci_bus_id, .pcie_errors = {{"nonfatal", 1}}}};
   EXPECT_THAT(causes_in(judged(result, R"({"health": {"link_errors": 100}})")),
-              IsSupersetOf({"health.over_limit", "health.pcie_errors"}));
+              testing::IsSupersetOf({"health.over_limit", "health.pcie_errors"}));
 }
 
 using WaivedResults = ShellTest;

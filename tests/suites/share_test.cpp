@@ -41,6 +41,12 @@ TEST(SharingAdvice, IsTheSimplestSetupThatNoOtherBeats) {
   EXPECT_EQ(advice_for({4000, 4000, 4000}, {4000, 4000, 4000}, 0.1), "none");
 }
 
+TEST(SharingAdvice, AllowsForClientsThatPartlyRanAlone) {
+  EXPECT_THAT(advice_for({1060, 1080, 1150}, {1020, 1030, 1040}), HasSubstr("4 time-sliced"));
+  EXPECT_THAT(advice_for({1060, 1080, 1150}, {1020, 1030, 1040}, 0.8), HasSubstr("Do not share"));
+  EXPECT_THAT(advice_for({1060, 1080, 1150}, {2260, 2270, 2280}, 0.8), HasSubstr("under MPS"));
+}
+
 TEST(SharingSetups, HaveEachClientsSlowdownAndTheirFairness) {
   std::vector<Trial> trials;
   add_trials(trials, SharingMode::alone, 1, {90, 100, 110});
