@@ -179,7 +179,7 @@ TEST_F(DoctorHealth, EveryRealKernelLogIsReadRightly) {
         "535.54.03, but this kernel module has the version 530.30.02"}},
       {"fabricmanager-sxid12028", {0, {"xid.switch"}, "non-fatal error 12028"}},
       {"fabricmanager-version-mismatch",
-       {1, {"driver.fabric_manager_mismatch"}, "Fabric Manager is 530.30.02"}},
+       {1, {"driver.fabric_manager_mismatch"}, "Fabric Manager is version 530.30.02"}},
       {"fallen-off-bus-no-xid", {1, {"gpu.lost"}, "0000:01:00.0"}},
       {"no-gpu-fault", {0, {}, "PASS"}},
       {"nouveau-probe-and-nvidia-384", {0, {}, "PASS"}},

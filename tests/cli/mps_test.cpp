@@ -43,8 +43,9 @@ TEST_F(Mps, KernelsThatFillTheGpuGainOnlyTheContextSwitches) {
   EXPECT_THAT(run("", "--only mps.gain").out, HasSubstr("if kernels fill the GPU"));
   Result measured = result();
   EXPECT_NEAR(figure_of(measured, "mps.gain", "throughput"), 2.15, 0.05);
-  // The stand-in switches for 150 us after each slice of 2,090.
-  EXPECT_NEAR(figure_of(measured, "mps.gain", "throughput_full"), 1.07, 0.01);
+  // The stand-in switches for 150 us after each slice of 2,090, which is 7%, and the second
+  // process waits a slice for its first turn. A real H200 gives 1.10 too.
+  EXPECT_NEAR(figure_of(measured, "mps.gain", "throughput_full"), 1.10, 0.01);
   std::erase_if(record_of(measured, "mps.gain").metrics,
                 [](const Metric& each) { return each.name == "throughput_full"; });
   EXPECT_EQ(judged(measured).verdict, Verdict::pass) << "0.1.0 did not measure it";

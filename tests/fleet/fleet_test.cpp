@@ -47,7 +47,7 @@ TEST_F(Fleets, FindsASlowGpuAndASlowNodeWithTheirCauses) {
                           "fleet.slow_gpu n02, GPU 0 compute.gemm_bf16",
                           "fleet.slow_node n07 bandwidth.device_read", "fleet.drift n07"));
   EXPECT_THAT(evidence_of(fleet.notes[0]), AllOf(HasSubstr("too hot"), HasSubstr("was 900 MHz")));
-  EXPECT_THAT(evidence_of(fleet.notes[2]), HasSubstr("ECC: off here, on on its peers"));
+  EXPECT_THAT(evidence_of(fleet.notes[2]), HasSubstr("ECC: off here, on for the others"));
   EXPECT_EQ(fleet.nodes.at(7).verdict, Verdict::fail);
   EXPECT_THAT(fleet.nodes.at(7).heat, Contains(Heat::slow));
 }

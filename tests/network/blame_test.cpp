@@ -178,7 +178,7 @@ TEST(RailBlame, ADeadLeafIsOneFindingAboutItsSwitch) {
   Fabric fabric(32, 1);
   for (std::size_t node = 8; node < 16; ++node) fabric.faults[{0, node}] = {.cause = unreachable};
   const Strings found = fabric.findings();
-  EXPECT_THAT(found.back(), HasSubstr("points at their switch"));
+  EXPECT_THAT(found.back(), HasSubstr("points to their switch"));
   EXPECT_THAT(Strings(found.begin(), found.end() - 1),
               testing::AllOf(testing::SizeIs(8), testing::Each(HasSubstr("undecided"))));
 }

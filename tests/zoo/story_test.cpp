@@ -92,7 +92,7 @@ class Delivery : public MachineTree {
   }
 
   void waive_vbios_and_try_wrong_data() const {
-    Json order = Json::parse(folder().read("order.json"));
+    Json order = Json::parse(folder().read("order.json"), nullptr, true, /*ignore_comments=*/true);
     order["waivers"] = Json::parse(R"([
       {"check": "driver.inventory", "host": "node11", "gpu": 2, "until": "2099-12-31",
        "reason": "<b>VBIOS</b> is flashed on site"},
@@ -129,12 +129,13 @@ TEST_F(Delivery, IsOrderedRejectedRepairedSignedOffAndFollowed) {
   const Outcome first = accept("--format json");
   EXPECT_EQ(first.code, 1) << first.err;
   const Json report = Json::parse(first.out);
-  EXPECT_EQ(not_accepted(report), (Decisions{{"node03", {"rejected", "health.nvlink_down"}},
-                                             {"node05", {"rejected", "link.degraded"}},
-                                             {"node08", {"rejected", "clock.held_low"}},
-                                             {"node11", {"rejected", "inventory.not_as_ordered"}},
-                                             {"node14", {"rejected", "data.wrong"}},
-                                             {"node16", {"untested"}}}));
+  EXPECT_EQ(not_accepted(report),
+            (Decisions{{"node03", {"rejected", "inventory.not_as_ordered", "health.nvlink_down"}},
+                       {"node05", {"rejected", "link.degraded"}},
+                       {"node08", {"rejected", "clock.held_low"}},
+                       {"node11", {"rejected", "inventory.not_as_ordered"}},
+                       {"node14", {"rejected", "data.wrong"}},
+                       {"node16", {"untested"}}}));
   for (const auto& [node, serial] : std::map<std::size_t, std::string>{{3, "1650000000307"},
                                                                        {5, "1650000000507"},
                                                                        {8, "1650000000807"},
@@ -161,7 +162,8 @@ TEST_F(Delivery, IsOrderedRejectedRepairedSignedOffAndFollowed) {
   run_weekly(healthy);
   const Outcome history = shell("gpuvet history weekly results/node14* --format json");
   std::set<std::string> found;
-  for (const Json& each : Json::parse(history.out)["findings"]) {
+  const Json followed = Json::parse(history.out);
+  for (const Json& each : followed["findings"]) {
     const std::string code = each["code"];
     if (code.starts_with("history."))
       found.insert(

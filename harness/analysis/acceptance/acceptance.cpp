@@ -18,12 +18,23 @@ Note note_on_node(const std::string& hostname, Finding found) {
           .weight = fault_weight};
 }
 
+/// A GPU that fails a check of its own is rejected for that cause, and not again for being slow.
+bool is_symptom(const Note& note, const DeliveredNodes& nodes) {
+  return note.code == "fleet.slow_gpu" &&
+         std::ranges::any_of(nodes.at(note.place.hostname).standing->faults,
+                             [&](const Fault& fault) {
+                               return fault.place.gpu_index == note.place.gpu_index &&
+                                      effect_of(fault.finding) == Effect::fail;
+                             });
+}
+
 /// `fleet` sums a node's own findings up in one note. A return needs each of them.
 Notes notes_in_full(const Fleet& fleet, const DeliveredNodes& nodes) {
   Notes notes;
   for (const Note& note : fleet.notes) {
     // A node is accepted on its own figures. Peers add to them where there are any.
-    if (any_glob_matches({"compare.nothing", "fleet.no_peers", "fleet.no_figures"}, note.code))
+    if (any_glob_matches({"compare.nothing", "fleet.no_peers", "fleet.no_figures"}, note.code) ||
+        is_symptom(note, nodes))
       continue;
     const auto* own = std::get_if<OwnVerdict>(&note.detail);
     if (own == nullptr) {

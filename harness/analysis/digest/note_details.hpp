@@ -173,7 +173,15 @@ inline constexpr const char* host_setting = "host";
 
 struct FigureMoved {
   /// Why a loss only warns, or is only noted.
-  enum class Doubt : std::uint8_t { none, other_host, one_run, lost_rise, newer_method, removed };
+  enum class Doubt : std::uint8_t {
+    none,
+    other_host,
+    one_run,
+    lost_rise,
+    newer_method,
+    removed,
+    host_load
+  };
 
   const Series* series = nullptr;
   Course course = Course::step;

@@ -126,6 +126,8 @@ class TrendFinder {
       if (loss() < fixed_allowance(noise_)) return std::nullopt;
       doubt(Doubt::other_host, Effect::warn);
     }
+    if (noise_.host_bound && loss() < fixed_allowance(noise_))
+      doubt(Doubt::host_load, Effect::warn);
     // Air and power differ between hosts, about as much as cards do.
     if (at_move && loss() < noise_.card_least_difference) doubt(Doubt::other_host, Effect::warn);
     if (moved.causes.busy_host && note.effect > Effect::info) {
@@ -168,6 +170,9 @@ class TrendFinder {
                      .deviations = deviations};
     // The known deviations are from runs minutes apart. A host's load also shifts over weeks.
     if (follows_host(*series_)) by.deviation *= 1.5;
+    // A healthy H100's copies have dropped by 5.5% and stayed there, as between two hosts.
+    if (noise_.host_bound)
+      by.least_difference = std::max(by.least_difference, noise_.card_least_difference);
     // A guess gives way to what the runs show.
     if (!noise_.known && count_ >= enough_values) by.deviation = by.least_difference / 6;
     return by;

@@ -173,8 +173,7 @@ Table tested_table(const Acceptance& acceptance) {
                    amount_cell(least == most ? most : fmt::format("{} to {}", least, most),
                                category.most_seconds),
                    {.text = join(checks, ", ")}},
-         .quiet = true,
-         .minor = true});
+         .quiet = true});
   }
   return table;
 }
@@ -184,8 +183,7 @@ Table not_tested_table(const Acceptance& acceptance) {
   for (const analysis::NotTested& each : acceptance.not_tested) {
     table.rows.push_back({.cells = {{.text = join(each.checks, ", ")},
                                     hosts_cell(each.hostnames, acceptance),
-                                    {.text = each.reason}},
-                          .minor = true});
+                                    {.text = each.reason}}});
   }
   return table;
 }
@@ -210,10 +208,8 @@ Table serials_table(const Acceptance& acceptance) {
 }
 
 Table results_table(const Acceptance& acceptance) {
-  Table table{
-      .title = "Results",
-      .remark = "`sha256sum FILE` shows whether a file is the one that this report is from.",
-      .headings = {{"Node"}, {"Run"}, {"Verdict"}, {"File"}, {"SHA-256"}}};
+  Table table{.title = "Results",
+              .headings = {{"Node"}, {"Run"}, {"Verdict"}, {"File"}, {"SHA-256"}}};
   for (const DeliveredNode& node : acceptance.nodes) {
     for (const auto& [digest, summary] : node.runs) {
       table.rows.push_back(
@@ -245,7 +241,7 @@ Strings acceptance_facts(const Acceptance& acceptance) {
           ? "No --policy was given, so each result is judged by the policy stored in it"
           : fmt::format("Policy: {}, SHA-256 {}", terms.policy_path, terms.policy_sha256));
   if (acceptance.order.empty())
-    facts.emplace_back("The policy states no order, so the parts were not held against one");
+    facts.emplace_back("The policy states no order, so the parts were not checked against one");
   if (terms.expected_nodes.empty())
     facts.emplace_back("A node that gave no result is listed only with --expect-nodes");
   return facts;

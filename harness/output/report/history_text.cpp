@@ -46,7 +46,8 @@ const char* doubt_text(FigureMoved::Doubt doubt) {
       "only one run shows the earlier level",
       "the earlier level was a short rise, and the figure is no worse than at first",
       "a newer version of the check has replaced this one, and its figures are not comparable",
-      "the GPU is no longer in service"};
+      "the GPU is no longer in service",
+      "other work on the host can lower this figure by as much"};
   return texts.at(static_cast<std::size_t>(doubt));
 }
 

@@ -207,7 +207,7 @@ void describe(Finding& found, const SlowCard& card, const Note& /*note*/) {
                               figure_name(*card.series), amount_text(card.value, unit),
                               card.cards > 1 ? fmt::format(" on all {} GPUs", card.cards) : "",
                               figure_text(card.typical), change_between(card.typical, card.value));
-  found.evidence = causes_or_none(card.causes, "on the others");
+  found.evidence = causes_or_none(card.causes, "for the others");
   found.evidence.push_back(fmt::format("the threshold, from the results of {}, is {}",
                                        count_text(card.nodes, "node"),
                                        amount_text(card.threshold, unit)));
