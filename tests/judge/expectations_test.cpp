@@ -1,6 +1,8 @@
 #include "harness/judge/expectations.hpp"
 
 #include "harness/base/embedded.hpp"
+#include "harness/base/enum_names.hpp"
+#include "harness/base/json/json.hpp"
 #include "harness/model/result/codec.hpp"
 #include "harness/output/report/text_report.hpp"
 #include "tests/support/recorded.hpp"
@@ -27,6 +29,21 @@ TEST(Expectations, AGpuWithoutChecksIsIncompleteUnlessTheRunLeftItOut) {
   EXPECT_EQ(judged(result).verdict, Verdict::incomplete);
   result.run.gpu = {"0"};
   EXPECT_EQ(judged(result).verdict, Verdict::pass);
+}
+
+TEST(Expectations, AReleasedVersionHasExactlyItsListedChecks) {
+  std::map<std::string, Strings> lists;
+  for (const Descriptor& check : catalogue()) {
+    lists[is_passive(check) ? doctor_command : name_of(check.level)].push_back(check.id);
+    if (is_passive(check) && !check.imports.empty()) lists[import_command].push_back(check.id);
+  }
+  const Json releases = Json::parse(embedded::file("results-schema/releases.json"), nullptr, true,
+                                    /*ignore_comments=*/true);
+  if (!releases.contains(embedded::version)) GTEST_SKIP() << "this version is not released yet";
+  for (const auto& [name, ids] : lists) {
+    EXPECT_EQ(join(releases[embedded::version].value(name, Strings{}), " "), join(ids, " "))
+        << name << ": a change of the checks needs a new version in CMakeLists.txt";
+  }
 }
 
 TEST(Expectations, AResultStaysWholeWhenALaterReleaseAddsChecks) {

@@ -165,7 +165,8 @@ TEST_F(Delivery, IsOrderedRejectedRepairedSignedOffAndFollowed) {
   const Json followed = Json::parse(history.out);
   for (const Json& each : followed["findings"]) {
     const std::string code = each["code"];
-    if (code.starts_with("history."))
+    // node14 has had only two runs.
+    if (code.starts_with("history.") && code != "history.too_few_runs")
       found.insert(
           fmt::format("{} {} {}", code, each.value("hostname", ""), each.value("gpu_index", -1)));
   }

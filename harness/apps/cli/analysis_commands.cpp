@@ -132,7 +132,7 @@ int baseline(const Arguments& arguments, const Catalogue& catalogue) {
   if (!origin.left_out.empty()) tell("left out:\n  " + some_of(origin.left_out, 10, "\n  "));
   for (const BaselineModel& model : made.models) {
     tell(fmt::format("the baseline has {} of {}", count_text(model.figures.size(), "figure"),
-                     model.name));
+                     model.name == analysis::whole_node().name ? "the node itself" : model.name));
   }
   return corpus.unread.empty() ? exit_pass : exit_incomplete;
 }

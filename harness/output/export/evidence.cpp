@@ -128,6 +128,13 @@ Strings gpu_lines(const Result& result, const Gpu& gpu) {
   std::set<std::string> failed;
   for (const Record& record : result.checks) {
     if (gpu_of(result, record) == &gpu && record.status == Status::fail) failed.insert(record.id);
+    if (!record.gpus.empty() || gpu.pci_bus_id.empty()) continue;
+    // A check of the node names a GPU by its bus id. Other evidence may list healthy GPUs too.
+    for (const Finding& each : record.findings) {
+      const std::string text = each.code == "gpu.lost" ? join(each.evidence, " ") : "";
+      if (effect_of(each) == Effect::fail && contains(each.summary + text, gpu.pci_bus_id))
+        failed.insert(record.id);
+    }
   }
   const auto known = [](const std::string& text) { return text.empty() ? "unknown" : text; };
   Strings lines{"",

@@ -179,10 +179,10 @@ Table tested_table(const Acceptance& acceptance) {
 }
 
 Table not_tested_table(const Acceptance& acceptance) {
-  Table table{.title = "What was not tested", .headings = {{"Checks"}, {"Nodes"}, {"Why"}}};
+  Table table{.title = "What was not tested", .headings = {{"Nodes"}, {"Checks"}, {"Why"}}};
   for (const analysis::NotTested& each : acceptance.not_tested) {
-    table.rows.push_back({.cells = {{.text = join(each.checks, ", ")},
-                                    hosts_cell(each.hostnames, acceptance),
+    table.rows.push_back({.cells = {hosts_cell(each.hostnames, acceptance),
+                                    {.text = join(each.checks, ", ")},
                                     {.text = each.reason}}});
   }
   return table;
