@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t runs_of_a_level = 3;
 constexpr std::size_t runs_of_a_decline = 5;
 /// How much more a mean may scatter than it would if each run were independent of the last.
+constexpr double least_wandering = 1.5;
 constexpr double most_wandering = 2.5;
 
 double real(std::size_t count) {
@@ -293,7 +294,9 @@ class ShapeFinder {
     const Fit fit = std::ranges::max(best_step(start), best_line(start), {}, &Fit::explained);
     if (fit.before - fit.after >= by_.least_difference && fit.explained > 0) {
       const Numbers left = residuals(fit, start);
-      if (std::sqrt(fit.explained) >= needed(scatter_about(left), left.size())) {
+      // Half a year of runs is too short to show that a figure does not wander.
+      const double least = least_wandering * by_.deviations * by_.deviation;
+      if (std::sqrt(fit.explained) >= std::max(least, needed(scatter_about(left), left.size()))) {
         if (is_stairs(left, start) && seems_below(levels_.back(), first)) return stairs_from(start);
         Shape shape{.course = fit.is_line ? Course::decline : Course::step,
                     .before = fit.before,
@@ -348,7 +351,7 @@ class ShapeFinder {
 
   /// The same for one run. Noise with heavy tails gets far, once.
   [[nodiscard]] double loss_of_one() const {
-    return std::max(by_.least_difference, 4.5 * needed(seen_, count_));
+    return std::max(by_.least_difference, 5.5 * needed(seen_, count_));
   }
 
   [[nodiscard]] std::optional<Shape> fall_at_the_end() const {
@@ -375,7 +378,8 @@ class ShapeFinder {
   [[nodiscard]] std::optional<Shape> fall_at_the_start() const {
     const double since = std::max(mean({2, count_}), mean({count_ - runs_of_a_level, count_}));
     const bool is_pair = std::min((*raw_)[0], (*raw_)[1]) - since >= loss_of_a_pair();
-    if (!is_pair && raw_->front() - since < loss_of_one()) return std::nullopt;
+    // Unlike a low newest run, a high first one is never confirmed or refuted by the next.
+    if (!is_pair && raw_->front() - since < 1.5 * loss_of_one()) return std::nullopt;
     const std::size_t onset = is_pair ? 2 : 1;
     return Shape{.course = Course::step,
                  .before = (raw_->front() + (*raw_)[onset - 1]) / 2,

@@ -50,4 +50,17 @@ std::string indented_text(const Json& value) {
   return text + '\n';
 }
 
+std::string indented_text(const Json& object, const std::string& key, std::size_t count,
+                          const std::function<Json(std::size_t)>& element) {
+  std::string text = indented_text(object);
+  text.resize(text.rfind("\n}"));
+  text += ",\n  " + Json(key).dump() + ": [";
+  for (std::size_t i = 0; i < count; ++i) {
+    text += i == 0 ? "\n    " : ",\n    ";
+    append_indented(element(i), 2, text);
+  }
+  text += "\n  ]\n}\n";
+  return text;
+}
+
 }  // namespace gpuvet

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -15,5 +16,8 @@ std::string compact_text(const Json& value);
 
 /// Indented, with each list of numbers on one line, and a final newline.
 std::string indented_text(const Json& value);
+/// An object that has members, and a last one: a list too large to hold as a whole, except as text.
+std::string indented_text(const Json& object, const std::string& key, std::size_t count,
+                          const std::function<Json(std::size_t)>& element);
 
 }  // namespace gpuvet

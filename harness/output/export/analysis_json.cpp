@@ -327,18 +327,23 @@ std::string as_json(const analysis::History& history) {
   json["results"] = history.provenance.results;
   json["figures_listed"] = name_of(history.kept);
   // Each node has a track, and both lists are in the order of the names.
-  Json nodes = Json::array();
-  Json gpus = Json::array();
+  Json& nodes = json["nodes"] = Json::array();
+  std::vector<const analysis::Track*> gpus;
   for (const analysis::Track& track : history.tracks) {
-    const bool is_node = track.place.gpu_index < 0;
+    if (track.place.gpu_index >= 0) {
+      gpus.push_back(&track);
+      continue;
+    }
     Writer field;
-    if (is_node) write_node(field, history.nodes.at(nodes.size()));
+    write_node(field, history.nodes.at(nodes.size()));
     write_track(field, track);
-    (is_node ? nodes : gpus).push_back(std::move(field.object));
+    nodes.push_back(std::move(field.object));
   }
-  json["nodes"] = std::move(nodes);
-  json["gpus"] = std::move(gpus);
-  return indented_text(json);
+  return indented_text(json, "gpus", gpus.size(), [&](std::size_t i) {
+    Writer field;
+    write_track(field, *gpus[i]);
+    return std::move(field.object);
+  });
 }
 
 std::string as_json(const analysis::Cluster& cluster) {
