@@ -106,6 +106,12 @@ TEST_F(EvidencePack, ItHoldsTheCaseAndACommandThatReproducesIt) {
   EXPECT_THAT(again.out, HasSubstr("device_triad found"));
 }
 
+TEST_F(EvidencePack, AGpuThatACheckOfTheNodeFailsIsMarkedAsFailed) {
+  folder().write("r.json", to_json_document(judged(with_xid_in_run(recorded(), 48))));
+  ASSERT_EQ(shell("gpuvet evidence r.json && tar xf *.tar.gz").code, 0);
+  EXPECT_THAT(folder().read("gpuvet-evidence/summary.txt"), HasSubstr("Failed:   health.xid"));
+}
+
 TEST_F(EvidencePack, AResultsTextNeverBecomesACommandAndTheResultIsNeverOverwritten) {
   Result hostile = recorded();
   hostile.run.gpu = {"0'; touch pwned; '$(touch pwned)"};

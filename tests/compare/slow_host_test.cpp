@@ -3,6 +3,7 @@
 #include "harness/analysis/baseline/baseline.hpp"
 #include "harness/analysis/compare/comparison.hpp"
 #include "harness/analysis/fleet/fleet.hpp"
+#include "harness/model/result/codec.hpp"
 #include "tests/compare/made_up.hpp"
 #include "tests/support/shell.hpp"
 
@@ -40,6 +41,19 @@ TEST(SlowHost, EachOfItsSignsWarnsAndIsNamed) {
     EXPECT_EQ(judged(result).verdict, Verdict::warn);
     EXPECT_THAT(codes_of(judged(result), to_host), ElementsAre("link.slow_host"));
   }
+}
+
+using PinnedRun = ShellTest;
+
+TEST_F(PinnedRun, IsNamedAsTheCauseOfSlowHostMemory) {
+  constexpr const char* id = "host.memory_bandwidth";
+  Result pinned = on_day(scaled(recorded_h100(), id, 0.08), 2);
+  record_of(pinned, id).details["node_0_threads"] = std::int64_t{1};
+  folder().write("before.json", to_json_line(recorded_h100()));
+  folder().write("after.json", to_json_line(pinned));
+  const Outcome outcome = shell("gpuvet compare before.json after.json");
+  EXPECT_EQ(outcome.code, 0);
+  EXPECT_THAT(outcome.out, HasSubstr("likely cause: usable CPUs: 1 here, 16 before"));
 }
 
 TEST(SlowHost, ALinkThatIsHalvedNarrowOrReplayingStillFails) {

@@ -22,7 +22,7 @@ SENTENCES = {
     *("purpose", "method", "counts", "peak_basis", "source"),
 }
 # Of the moment, or of the program's own release.
-CHANGING = ("*/origin/created", "*/origin/tool_version")
+CHANGING = ("*/origin/created", "*/origin/tool_version", "/date", "/not_tested/*")
 CHANGING_IN_NEW_RESULTS = ("/tool/*", "/run/id", "/run/started")
 # Whether these are there at all depends on the build, or on the machine that the test runs on.
 OF_THE_MACHINE = (

@@ -31,6 +31,8 @@ class Settings {
       for (const auto& [key, value] : record.details) {
         if (key.ends_with("_version")) add(key.substr(0, key.rfind('_')), value_text(value));
         if (key.starts_with("setting_")) add(key.substr(key.find('_') + 1), value_text(value));
+        // Fewer than the NUMA node has where taskset or a job's cpuset limits the process.
+        if (glob_matches("node_*_threads", key)) add("usable CPUs", value_text(value));
       }
     }
   }

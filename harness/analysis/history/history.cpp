@@ -201,7 +201,8 @@ std::vector<StackMark> marks_of(const Sightings& seen, bool with_variables) {
     for (const std::vector<Setting>* settings : now) {
       for (const Setting& setting : *settings) {
         // These differ between a job and a monitor that run by turns.
-        const bool is_of_process = setting.name->starts_with('$') || *setting.name == "GPU count";
+        const bool is_of_process = setting.name->starts_with('$') || *setting.name == "GPU count" ||
+                                   *setting.name == "usable CPUs";
         if (with_variables || !is_of_process) see(*setting.name, *setting.value);
       }
     }
