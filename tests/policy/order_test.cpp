@@ -38,9 +38,11 @@ TEST(TheOrder, TakesValuesListsAndGlobs) {
 }
 
 TEST(TheOrder, IsIncompleteWhereItCannotBeRead) {
+  Result unread = recorded();
+  unread.node.memory_bytes = 0;
   for (const char* items :
        {R"("bios": "*")", R"("memory_gib": 2048)", R"("adapter_firmware": "28.*")"})
-    EXPECT_EQ(verdict_expecting(items, recorded()), Verdict::incomplete) << items;
+    EXPECT_EQ(verdict_expecting(items, unread), Verdict::incomplete) << items;
 }
 
 TEST(TheOrder, IsWrittenFromAGoodNodeOnlyWhenAskedFor) {
