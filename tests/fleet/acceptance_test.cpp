@@ -74,6 +74,18 @@ TEST_F(Accept, ABrokenFileOrAnInjectedRunGivesNoPass) {
   EXPECT_EQ(decision(3), "untested");
 }
 
+TEST_F(Accept, TheExpectedNodesMayBeAHostList) {
+  Result first = recorded();
+  first.node.hostname = "gpu01";
+  store(first, 1);
+  folder().write("nodes", "# rack 7\ngpu[01-02,09]\n");
+  const Json json = report(3, "--expect-nodes nodes");
+  Strings decisions;
+  for (const Json& node : json["nodes"])
+    decisions.push_back(join({node["hostname"], node["decision"]}, " "));
+  EXPECT_THAT(decisions, ElementsAre("gpu01 accepted", "gpu02 untested", "gpu09 untested"));
+}
+
 TEST_F(Accept, TheOrderIsShownBesideWhatWasFound) {
   store(recorded(), 1);
   folder().write("order.json", R"({"gpu_count": 8, "gpu_model": "*H200*",

@@ -339,6 +339,7 @@ TEST(History, AWaiverCoversItsCheckAndNoOtherInALargeHistoryToo) {
 
 TEST(History, ALongSeriesIsThinnedAndKeepsItsEnds) {
   std::vector<TimePoint> points;
+  points.reserve(1000);
   for (int i = 0; i < 1000; ++i) points.push_back({.time = i, .value = static_cast<double>(i)});
   const std::vector<TimePoint> some = thinned_points(points);
   EXPECT_THAT(some.size(), AllOf(testing::Gt(100), testing::Le(200)));

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <iostream>
+#include <numbers>
 #include <random>
 
 #include "harness/output/export/formats.hpp"
@@ -104,7 +105,7 @@ class HistoryRates : public ShellTest {
     for (std::size_t i = 0; i < slots.size(); ++i) {
       const double kept = scatter == Scatter::wandering ? 0.5 : 0;
       state[i] = scatter == Scatter::heavy_tails
-                     ? student_(chance_) / std::sqrt(3.0)
+                     ? student_(chance_) / std::numbers::sqrt3
                      : (kept * state[i]) + (std::sqrt(1 - (kept * kept)) * normal_(chance_));
       const Series& series = *slots[i].series;
       const double deviation = (slots[i].steadied ? series.steadied_noise : series.noise).run;

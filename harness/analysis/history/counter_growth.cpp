@@ -34,6 +34,20 @@ bool is_since_boot(Counter counter) {
          (counter >= Counter::pcie_correctable && counter <= Counter::pcie_fatal);
 }
 
+/// What `value` has grown from: the earlier `base`, unless the counter has restarted since.
+std::int64_t base_after_reset(Counter counter, std::int64_t base, std::int64_t value,
+                              const Digest& previous, const Digest& run) {
+  const std::string& boot = *run.packed->boot_id;
+  const std::string& boot_before = *previous.packed->boot_id;
+  const bool knows_boots = !boot.empty() && !boot_before.empty();
+  if (knows_boots && boot != boot_before && is_since_boot(counter)) return 0;
+  if (value >= base || never_resets(counter)) return base;
+  // A log also loses its oldest lines, and a sum over ports loses a port.
+  const bool only_shrank =
+      counter == Counter::network_errors || (is_from_log(counter) && knows_boots);
+  return only_shrank ? value : 0;
+}
+
 CounterLog log_of_counter(const Sightings& seen, Counter counter) {
   CounterLog log;
   const Digest* previous = nullptr;
@@ -48,15 +62,7 @@ CounterLog log_of_counter(const Sightings& seen, Counter counter) {
       // What the slot had counted before is another GPU's.
       base = *value;
     } else {
-      const std::string& boot = *each.run->packed->boot_id;
-      const std::string& boot_before = *previous->packed->boot_id;
-      const bool knows_boots = !boot.empty() && !boot_before.empty();
-      const bool has_booted = knows_boots && boot != boot_before;
-      // A log also loses its oldest lines, and a sum over ports loses a port.
-      const bool only_shrank =
-          counter == Counter::network_errors || (is_from_log(counter) && knows_boots);
-      if (*value < base && !never_resets(counter)) base = only_shrank ? *value : 0;
-      if (has_booted && is_since_boot(counter)) base = 0;
+      base = base_after_reset(counter, base, *value, *previous, *each.run);
     }
     if (*value > base)
       log.rises.push_back({.run = each.run, .time = each.time(), .by = *value - base});

@@ -231,9 +231,9 @@ Keys follow_nodes(const Machine& runs, const SightingsByKey& gpus, History& hist
 
 void follow_moves(const Sightings& seen, const Track& track, Notes& notes) {
   if (track.hostnames.size() < 2) return;
-  const auto elsewhere = std::find_if(seen.rbegin(), seen.rend(), [&](const Sighting& each) {
-    return each.run->hostname != track.place.hostname;
-  });
+  const auto elsewhere = std::ranges::find_if(
+      seen.rbegin(), seen.rend(),
+      [&](const Sighting& each) { return each.run->hostname != track.place.hostname; });
   notes.push_back({.code = "history.gpu_moved",
                    .detail = GpuMoved{.from = elsewhere->run->hostname,
                                       .time = std::prev(elsewhere)->time(),

@@ -18,6 +18,7 @@
 #include "harness/model/policy/waivers.hpp"
 #include "harness/model/result/codec.hpp"
 #include "harness/output/export/formats.hpp"
+#include "harness/run/cluster/host_list.hpp"
 
 /// The commands that read many results.
 namespace gpuvet::cli {
@@ -34,6 +35,9 @@ Strings expected_nodes(const Arguments& arguments) {
   if (path.empty()) return {};
   require_distinct(arguments.output, path);
   std::string text = as_utf8(read_file(path), path);
+  // Plain names are taken as they are, since a result's may be any text.
+  if (text.find_first_of("[#") != std::string::npos || contains(text, " slots="))
+    return expand_hosts(text, path);
   std::ranges::replace_if(text, [](char each) { return contains("\r\n\t,", {&each, 1}); }, ' ');
   Strings names = words(text);
   if (names.empty()) throw InputError(path + ": names no node");
