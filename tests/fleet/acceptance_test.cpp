@@ -74,6 +74,24 @@ TEST_F(Accept, ABrokenFileOrAnInjectedRunGivesNoPass) {
   EXPECT_EQ(decision(3), "untested");
 }
 
+TEST_F(Accept, AnInjectedFaultRejectsNothingAndClearsNothing) {
+  Result injected = with_wrong_data(recorded(), "memory.sweep");
+  injected.run.injected = "memory-bit-flip";
+  store(injected, 2);
+  for (const char* format : {"text", "json", "html", "markdown", "junit", "csv", "prometheus"}) {
+    const Outcome outcome = shell(std::string("gpuvet accept results --format ") + format);
+    EXPECT_EQ(outcome.code, 3) << format << outcome.err;
+    EXPECT_THAT(outcome.out, Not(HasSubstr("data.wrong"))) << format;
+  }
+  store(recorded(), 1);
+  EXPECT_EQ(report(3)["findings"].at(0)["code"], "input.injected");
+  store(recorded(), 3);
+  EXPECT_EQ(decision(0), "accepted");
+  ASSERT_EQ(shell("rm results/3.json").code, 0);
+  store(with_wrong_data(recorded(), "memory.sweep"), 1);
+  EXPECT_EQ(report(1)["nodes"].at(0)["defects"].at(0)["file"], "results/1.json");
+}
+
 TEST_F(Accept, TheExpectedNodesMayBeAHostList) {
   Result first = recorded();
   first.node.hostname = "gpu01";

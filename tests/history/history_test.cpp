@@ -165,11 +165,11 @@ TEST(History, InjectedRunsAreLeftOut) {
   };
   EXPECT_EQ(Followed(injected_in(5, 11))->verdict, Verdict::pass);
   const Followed newest(injected_in(8, 12));
-  EXPECT_THAT(newest.lines(), ElementsAre("history.injected a"));
+  EXPECT_THAT(newest.lines(), ElementsAre("input.injected a"));
   EXPECT_EQ(newest->verdict, Verdict::incomplete);
   const Followed all(injected_in(0, 12));
   for (const std::string format : exports::formats)
-    EXPECT_THAT(exports::rendered(*all, format, {}), HasSubstr("history.injected"));
+    EXPECT_THAT(exports::rendered(*all, format, {}), HasSubstr("input.injected"));
 }
 
 TEST(History, FollowsAGpuToAnotherHost) {

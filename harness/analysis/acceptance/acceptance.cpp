@@ -120,8 +120,10 @@ Defect defect_of(const Note& note, const DeliveredNode& node) {
 
 DeliveredNodes nodes_of(const Corpus& corpus, const RunSummaries& summaries, const Fleet& fleet) {
   DeliveredNodes nodes;
-  for (const Digest& run : corpus.runs)
-    nodes[run.hostname].runs.push_back({.digest = &run, .summary = &summaries.at(run.source)});
+  for (const Digest& run : corpus.runs) {
+    if (run.injected.empty())
+      nodes[run.hostname].runs.push_back({.digest = &run, .summary = &summaries.at(run.source)});
+  }
   for (const FleetNode& each : fleet.nodes) {
     DeliveredNode& node = nodes[each.run->hostname];
     node.standing = each.run;
@@ -140,7 +142,7 @@ Decision decision_for(Verdict verdict) {
 Acceptance decide_acceptance(const Corpus& corpus, const RunSummaries& summaries,
                              AcceptanceTerms terms, const Catalogue& catalogue) {
   Acceptance acceptance{.terms = std::move(terms)};
-  acceptance.fleet = survey_fleet(corpus, acceptance.terms.expected_nodes);
+  acceptance.fleet = survey_fleet(corpus, acceptance.terms.expected_nodes, Injected::left_out);
   DeliveredNodes nodes = nodes_of(corpus, summaries, acceptance.fleet);
   Notes& notes = acceptance.notes = notes_in_full(acceptance.fleet, nodes);
   for (auto& [hostname, node] : nodes) {

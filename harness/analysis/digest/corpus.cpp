@@ -8,6 +8,7 @@
 #include <deque>
 #include <filesystem>
 #include <future>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -175,6 +176,25 @@ void refuse_injected(const Corpus& corpus) {
     throw InputError(fmt::format("{}: it is from a run with --inject {}, and cannot be a baseline",
                                  run.source, printable(run.injected)));
   }
+}
+
+std::vector<const Digest*> without_injected(const Corpus& corpus, Notes& notes) {
+  std::vector<const Digest*> runs;
+  std::map<std::string, Note> by_host;
+  for (const Digest& run : corpus.runs) {
+    if (run.injected.empty()) {
+      runs.push_back(&run);
+      if (by_host.contains(run.hostname)) by_host.at(run.hostname).effect = Effect::info;
+      continue;
+    }
+    const Note first{
+        .code = "input.injected", .detail = InjectedRuns{}, .place = {.hostname = run.hostname}};
+    Note& note = by_host.try_emplace(run.hostname, first).first->second;
+    note.effect = first.effect;
+    std::get<InjectedRuns>(note.detail).sources.push_back(run.source);
+  }
+  for (auto& [hostname, note] : by_host) notes.push_back(std::move(note));
+  return runs;
 }
 
 Notes unread_notes(const Corpus& corpus) {

@@ -41,6 +41,10 @@ void hide_paths(Corpus& corpus);
 /// Throws InputError if a fault was injected into one of the runs.
 void refuse_injected(const Corpus& corpus);
 
+/// The runs that had no fault injected. The others say nothing of a node, so it gets a note, and is
+/// untested until it has a later run.
+std::vector<const Digest*> without_injected(const Corpus& corpus, Notes& notes);
+
 /// A note for each file that was not read.
 Notes unread_notes(const Corpus& corpus);
 

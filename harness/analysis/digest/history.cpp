@@ -19,12 +19,6 @@ std::vector<CardRuns> histories_of(const std::vector<Digest>& runs) {
   return histories;
 }
 
-Histories pointers_to(const std::vector<CardRuns>& histories) {
-  Histories pointers;
-  for (const CardRuns& history : histories) pointers.push_back(&history);
-  return pointers;
-}
-
 std::vector<Histories> by_model(const Histories& histories) {
   std::vector<Histories> groups;
   for (const CardRuns* history : histories) {

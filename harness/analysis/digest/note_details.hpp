@@ -18,6 +18,11 @@ struct Unread {
   std::string message;
 };
 
+/// Results that were left out, since a fault was injected into them.
+struct InjectedRuns {
+  Strings sources;
+};
+
 // Of `compare`.
 
 struct CheckNotPassing {
@@ -239,10 +244,6 @@ struct TooFewRuns {
   std::size_t runs = 0;
   /// Empty where that goes for all.
   Strings checks;
-};
-
-struct InjectedRuns {
-  Strings sources;
 };
 
 // Of `cluster`.

@@ -109,11 +109,13 @@ void note_nodes_without_peers(Fleet& fleet) {
 
 }  // namespace
 
-Fleet survey_fleet(const Corpus& corpus, const Strings& expected_nodes) {
+Fleet survey_fleet(const Corpus& corpus, const Strings& expected_nodes, Injected injected) {
   Fleet fleet{.provenance = provenance_of(corpus.runs), .notes = unread_notes(corpus)};
   // Not joined on UUID: each node's result stands alone.
   std::vector<CardRuns> cards;
-  add_nodes(corpus, fleet);
+  add_nodes(injected == Injected::left_out ? without_injected(corpus, fleet.notes)
+                                           : pointers_to(corpus.runs),
+            fleet);
   for (const FleetNode& node : fleet.nodes) {
     for (const Card& card : node.run->cards) cards.push_back({{.run = node.run, .card = &card}});
   }

@@ -65,14 +65,18 @@ struct Fleet {
   Verdict verdict = Verdict::incomplete;
 };
 
+/// What becomes of runs with --inject.
+enum class Injected : std::uint8_t { judged, left_out };
+
 /// The corpus and its Pool must outlive the fleet.
 /// Each of `expected_nodes` must have a result.
-Fleet survey_fleet(const Corpus& corpus, const Strings& expected_nodes = {});
+Fleet survey_fleet(const Corpus& corpus, const Strings& expected_nodes = {},
+                   Injected injected = Injected::judged);
 
 // The steps.
 
 /// Adds each node with what stands of its results, and notes its verdict.
-void add_nodes(const Corpus& corpus, Fleet& fleet);
+void add_nodes(const std::vector<const Digest*>& oldest_first, Fleet& fleet);
 /// A note for a result that failed, is incomplete or warns.
 void note_own_verdict(const Digest& run, Notes& notes);
 void find_drift(Fleet& fleet);

@@ -57,9 +57,9 @@ const Digest* standing_under_one_name(const Runs& runs, Fleet& fleet) {
 
 }  // namespace
 
-void add_nodes(const Corpus& corpus, Fleet& fleet) {
+void add_nodes(const Runs& oldest_first, Fleet& fleet) {
   std::map<std::string, Runs> by_name;
-  for (const Digest& run : corpus.runs) by_name[run.hostname].push_back(&run);
+  for (const Digest* run : oldest_first) by_name[run->hostname].push_back(run);
   for (auto& [name, runs] : by_name) {
     // Another program's figures and tests clear nothing of ours, and give way to ours.
     Runs imports;

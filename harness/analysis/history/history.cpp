@@ -10,26 +10,6 @@ namespace {
 
 using RunList = std::vector<const Digest*>;
 
-/// A run with a planted fault says nothing of the node, and so nothing of its state today.
-RunList without_injected(const Corpus& corpus, Notes& notes) {
-  RunList runs;
-  std::map<std::string, Note> by_host;
-  for (const Digest& run : corpus.runs) {
-    if (run.injected.empty()) {
-      runs.push_back(&run);
-      if (by_host.contains(run.hostname)) by_host.at(run.hostname).effect = Effect::info;
-      continue;
-    }
-    const Note first{
-        .code = "history.injected", .detail = InjectedRuns{}, .place = {.hostname = run.hostname}};
-    Note& note = by_host.try_emplace(run.hostname, first).first->second;
-    note.effect = first.effect;
-    std::get<InjectedRuns>(note.detail).sources.push_back(run.source);
-  }
-  for (auto& [hostname, note] : by_host) notes.push_back(std::move(note));
-  return runs;
-}
-
 SightingsByKey sightings_of(const RunList& runs) {
   SightingsByKey sightings;
   // `doctor` may not know the UUID of a GPU that the run before it knew.

@@ -155,10 +155,4 @@ void describe(Finding& found, const TooFewRuns& few, const Note& /*note*/) {
   found.evidence = {"runs of another level or check version, under MPS or by doctor do not count"};
 }
 
-void describe(Finding& found, const InjectedRuns& runs, const Note& /*note*/) {
-  found.summary =
-      fmt::format("Left out: {} with an injected fault.", count_text(runs.sources.size(), "run"));
-  found.evidence = {some_of(runs.sources)};
-}
-
 }  // namespace gpuvet::analysis

@@ -10,7 +10,6 @@ void describe(Finding& found, const CounterGrew& grown, const Note& note);
 void describe(Finding& found, const GpuChanged& change, const Note& note);
 void describe(Finding& found, const GpuMoved& move, const Note& note);
 void describe(Finding& found, const TooFewRuns& few, const Note& note);
-void describe(Finding& found, const InjectedRuns& runs, const Note& note);
 
 /// "2027-03-31".
 std::string day_text(std::int64_t time);

@@ -52,6 +52,12 @@ void describe(Finding& found, const Unread& file, const Note& /*note*/) {
   found.evidence = {file.message};
 }
 
+void describe(Finding& found, const InjectedRuns& runs, const Note& /*note*/) {
+  found.summary =
+      fmt::format("Left out: {} with an injected fault.", count_text(runs.sources.size(), "run"));
+  found.evidence = {some_of(runs.sources)};
+}
+
 void describe(Finding& found, const CheckNotPassing& check, const Note& note) {
   constexpr std::array endings{"passes", "warns", "is skipped", "ends in error", "fails"};
   const char* ending = endings.at(static_cast<std::size_t>(check.status));
