@@ -87,6 +87,14 @@ TEST_F(Outputs, AFullDiskSpoilsAPassButHidesNoFailure) {
   EXPECT_EQ(run("corrupt=fill", "--only memory.sweep >/dev/full").code, 1);
 }
 
+TEST_F(Outputs, AnImportThatCannotPrintStillStoresEveryNode) {
+  folder().write("made-up.jsonl", R"({"node": "a", "kernel-launch/wall_time:0": 0.01}
+{"node": "b", "kernel-launch/wall_time:0": 0.01}
+)");
+  EXPECT_EQ(shell("gpuvet import made-up.jsonl -o nodes --format json >/dev/full").code, 2);
+  EXPECT_EQ(shell("cat nodes/*.json | grep -c '\"hostname\"'").out, "2\n");
+}
+
 TEST_F(Outputs, RedactionHidesTheStartOfAUuidInAnEvidencePackToo) {
   Result secret = recorded();
   const std::string start = secret.gpus[0].uuid.substr(4, 8);

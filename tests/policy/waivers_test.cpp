@@ -135,6 +135,15 @@ TEST(SiteHealthLimits, FailAboveThemAndReplaceTheDefaultWarning) {
               ElementsAre("health.over_limit"));
 }
 
+TEST(SiteHealthLimits, CountNvlinkErrorsAndRecoveriesTogether) {
+  Result result = with_reading(recorded(), Reading::nvlinks_active, 18);
+  result = with_reading(result, Reading::nvlink_errors, 60);
+  result = with_reading(result, Reading::nvlink_recoveries, 41);
+  EXPECT_EQ(judged(result, R"({"health": {"link_errors": 101}})").verdict, Verdict::pass);
+  EXPECT_THAT(causes_in(judged(result, R"({"health": {"link_errors": 100}})")),
+              ElementsAre("health.over_limit"));
+}
+
 TEST(SiteHealthLimits, HideNoUncorrectedPcieError) {
   Result result = with_reading(recorded(), Reading::pcie_replays, 200);
   result.node.system.bus_gpus = {
