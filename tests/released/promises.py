@@ -101,7 +101,7 @@ def fits(place: str, globs: tuple[str, ...]) -> bool:
 
 
 def is_live(call: str) -> bool:
-    return re.search(r"gpuvet (run|doctor)", call) is not None
+    return re.search(r"gpuvet (run|doctor|cluster)", call) is not None
 
 
 def holds_value(call: str, place: str) -> bool:

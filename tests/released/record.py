@@ -5,6 +5,7 @@ import argparse
 import dataclasses
 import json
 import shutil
+import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -18,7 +19,7 @@ def without_this_machine(outcome: Outcome) -> Outcome:
 
     def blanked(members: dict[str, object]) -> dict[str, object]:
         for key, value in members.items():
-            if isinstance(value, str) and (key not in IDENTITY or key == "hostname"):
+            if isinstance(value, str) and (key not in IDENTITY or value == socket.gethostname()):
                 members[key] = ""
         return {key: {} if key in ("system", "environment") else members[key] for key in members}
 
