@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "harness/base/pointers.hpp"
 #include "harness/model/policy/known_model.hpp"
 #include "suites/catalogue.hpp"
 #include "suites/interconnect/topology.hpp"
@@ -12,10 +13,7 @@ namespace {
 
 /// What joins the node's own GPUs, which a ring must pass too.
 std::optional<Limit> limit_within_node(const Evidence& evidence) {
-  std::vector<const Gpu*> members;
-  members.reserve(evidence.result.gpus.size());
-  for (const Gpu& gpu : evidence.result.gpus) members.push_back(&gpu);
-  return interconnect::collective_limit(evidence, members);
+  return interconnect::collective_limit(evidence, pointers_to(evidence.result.gpus));
 }
 
 std::optional<Limit> sum_of_rails(const Evidence& evidence) {

@@ -1,5 +1,6 @@
 #include "harness/base/json/json.hpp"
 #include "harness/model/result/codec.hpp"
+#include "harness/output/export/formats.hpp"
 #include "tests/support/recorded.hpp"
 #include "tests/support/shell.hpp"
 
@@ -78,7 +79,7 @@ TEST_F(Accept, AnInjectedFaultRejectsNothingAndClearsNothing) {
   Result injected = with_wrong_data(recorded(), "memory.sweep");
   injected.run.injected = "memory-bit-flip";
   store(injected, 2);
-  for (const char* format : {"text", "json", "html", "markdown", "junit", "csv", "prometheus"}) {
+  for (const char* format : exports::formats) {
     const Outcome outcome = shell(std::string("gpuvet accept results --format ") + format);
     EXPECT_EQ(outcome.code, 3) << format << outcome.err;
     EXPECT_THAT(outcome.out, Not(HasSubstr("data.wrong"))) << format;

@@ -1,6 +1,7 @@
 #include "harness/base/dates.hpp"
 #include "harness/base/escape.hpp"
 #include "harness/model/result/codec.hpp"
+#include "harness/output/export/formats.hpp"
 #include "tests/support/causes.hpp"
 #include "tests/support/recorded.hpp"
 #include "tests/support/shell.hpp"
@@ -158,7 +159,7 @@ TEST_F(WaivedResults, ShowTheFindingInEveryFormat) {
   folder().write("r.json",
                  to_json_document(judged(with_pending_remap(), waiving(R"("check": "health.*")"))));
   for (const std::string command : {"show r.json", "compare r.json r.json", "fleet r.json"}) {
-    for (const char* format : {"text", "json", "html", "markdown", "junit", "csv", "prometheus"}) {
+    for (const char* format : exports::formats) {
       const std::string out = shell(fmt::format("gpuvet {} --format {}", command, format)).out;
       EXPECT_THAT(replaced(out, "\\", ""), HasSubstr("health.remap_pending")) << command << format;
       EXPECT_THAT(lower_case(out), HasSubstr("waived")) << command << format;

@@ -8,6 +8,7 @@
 #include "harness/analysis/digest/likely_causes.hpp"
 #include "harness/base/dates.hpp"
 #include "harness/base/embedded.hpp"
+#include "harness/base/pointers.hpp"
 
 namespace gpuvet::analysis {
 namespace {

@@ -2,6 +2,8 @@
 
 #include <unordered_map>
 
+#include "harness/base/pointers.hpp"
+
 namespace gpuvet::analysis {
 namespace {
 

@@ -18,15 +18,6 @@ using CardRuns = std::vector<CardRun>;
 std::vector<CardRuns> histories_of(const std::vector<Digest>& runs);
 
 using Histories = std::vector<const CardRuns*>;
-
-template <class T>
-std::vector<const T*> pointers_to(const std::vector<T>& values) {
-  std::vector<const T*> pointers;
-  pointers.reserve(values.size());
-  for (const T& value : values) pointers.push_back(&value);
-  return pointers;
-}
-
 /// The largest group first.
 std::vector<Histories> by_model(const Histories& histories);
 

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "harness/analysis/digest/waivers.hpp"
+#include "harness/base/pointers.hpp"
 
 namespace gpuvet::analysis {
 namespace {

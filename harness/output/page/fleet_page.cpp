@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "harness/base/enum_names.hpp"
+#include "harness/base/pointers.hpp"
 #include "harness/base/sorting.hpp"
 #include "harness/output/page/drawings.hpp"
 #include "harness/output/page/heat_columns.hpp"
@@ -37,9 +38,7 @@ Table nodes_table(const Fleet& fleet) {
                            {"Worst figure"},
                            {"Vs. the fleet", Content::number}},
               .legend = heat_legend()};
-  std::vector<const FleetNode*> nodes;
-  nodes.reserve(fleet.nodes.size());
-  for (const FleetNode& node : fleet.nodes) nodes.push_back(&node);
+  std::vector<const FleetNode*> nodes = pointers_to(fleet.nodes);
   sort_stably(nodes, std::greater{}, [](const FleetNode* node) {
     return std::pair(node->verdict, node->verdict == Verdict::fail ? node->weakest_reach : 0);
   });
